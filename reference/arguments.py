@@ -1,0 +1,149 @@
+"""Argument types, and the `checked` decorator that keeps validation out of the algorithms.
+
+A notebook takes a function's body without its decorator, so the body reads like the textbook.
+Arrays of `Fraction` pass through untouched, which keeps hand computations exact.
+"""
+
+import functools
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Vector = Array
+Matrix = Array
+Indices = Array
+
+Sizes = dict[str, int]
+Rule = Callable[[str, Any, Sizes], Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Reals:
+    """An array of finite numbers. `axes` names its sizes, as in "n d"; "..." is any shape."""
+
+    axes: str
+    low: float = -math.inf
+    high: float = math.inf
+
+    def __call__(self, name: str, value: Any, sizes: Sizes) -> Array:
+        array = _shaped(name, value, self.axes, sizes)
+        if array.dtype != object:
+            array = array.astype(float, copy=False)
+            if not np.isfinite(array).all():
+                raise ValueError(f"{name} holds NaN or infinity")
+        if self.low > -math.inf and (array < self.low).any():
+            raise ValueError(f"{name} must not go below {self.low}")
+        if self.high < math.inf and (array > self.high).any():
+            raise ValueError(f"{name} must not go above {self.high}")
+        return array
+
+
+@dataclass(frozen=True)
+class Index:
+    """An array of whole numbers from 0, each less than the size that `below` names."""
+
+    axes: str
+    below: str | None = None
+
+    def __call__(self, name: str, value: Any, sizes: Sizes) -> Indices:
+        numbers = Reals(self.axes, low=0)(name, value, sizes)
+        array = numbers.astype(int)
+        if (array != numbers).any():
+            raise ValueError(f"{name} must hold whole numbers")
+        if self.below and (array >= sizes[self.below]).any():
+            limit = f"{self.below} = {sizes[self.below]}"
+            raise ValueError(f"{name} holds {array.max()}, but must stay below {limit}")
+        return array
+
+
+@dataclass(frozen=True)
+class Labels:
+    """An array whose entries are all among `allowed`, such as (0, 1) or (-1, 1)."""
+
+    axes: str
+    allowed: tuple[int, ...]
+
+    def __call__(self, name: str, value: Any, sizes: Sizes) -> Array:
+        array = Reals(self.axes)(name, value, sizes)
+        if not np.isin(array, self.allowed).all():
+            raise ValueError(f"{name} must hold only the labels {self.allowed}")
+        return array
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """One number that passes `test`; `meaning` ends the sentence "it must be ..."."""
+
+    meaning: str
+    test: Callable[[Any], bool]
+
+    def __call__(self, name: str, value: Any, sizes: Sizes) -> Any:
+        if not (isinstance(value, Real) and self.test(value)):
+            raise ValueError(f"{name} must be {self.meaning}, not {value!r}")
+        return value
+
+
+POSITIVE = Scalar("a positive number", lambda x: x > 0)
+NON_NEGATIVE = Scalar("zero or more", lambda x: x >= 0)
+UNIT_INTERVAL = Scalar("between 0 and 1", lambda x: 0 <= x <= 1)
+COUNT = Scalar("a whole number, zero or more", lambda x: isinstance(x, Integral) and int(x) >= 0)
+POSITIVE_COUNT = Scalar("a whole number above 0", lambda x: isinstance(x, Integral) and int(x) > 0)
+
+
+def probabilities(axes: str) -> Reals:
+    """An array with entries from 0 to 1, give or take rounding."""
+    return Reals(axes, low=0, high=1 + 1e-9)
+
+
+def checked(**rules: str | Rule) -> Callable[[Function], Function]:
+    """Convert and validate the named arguments, in the order given. A string means `Reals`."""
+    checks = {name: Reals(rule) if isinstance(rule, str) else rule for name, rule in rules.items()}
+
+    def decorate(function: Function) -> Function:
+        parameters = inspect.signature(function).parameters
+        positions = {name: list(parameters).index(name) for name in checks}
+        optional = {name for name in checks if parameters[name].default is None}
+
+        @functools.wraps(function)
+        def validated(*args: Any, **kwargs: Any) -> Any:
+            positional = list(args)
+            sizes: Sizes = {}
+            for name, check in checks.items():
+                holder: Any = positional if positions[name] < len(args) else kwargs
+                key = positions[name] if holder is positional else name
+                if holder is kwargs and name not in kwargs:
+                    continue
+                if holder[key] is not None or name not in optional:
+                    holder[key] = check(name, holder[key], sizes)
+            return function(*positional, **kwargs)
+
+        return cast(Function, validated)
+
+    return decorate
+
+
+def _shaped(name: str, value: Any, axes: str, sizes: Sizes) -> Array:
+    """Return `value` as an array with these axes. An axis written "q?" may have length 0."""
+    array = np.asarray(value)
+    if array.dtype.kind not in "biufO" or value is None:
+        raise ValueError(f"{name} must hold real numbers")
+    if axes == "...":
+        return array
+    names = axes.replace("?", "").split()
+    wanted = f"{name} must have shape ({', '.join(names)})"
+    if array.ndim != len(names):
+        raise ValueError(f"{wanted}, not {array.shape}")
+    for axis, spelling, size in zip(names, axes.split(), array.shape, strict=True):
+        if size == 0 and not spelling.endswith("?"):
+            raise ValueError(f"{name} is empty")
+        if sizes.setdefault(axis, size) != size:
+            raise ValueError(f"{wanted} with {axis} = {sizes[axis]}, not {array.shape}")
+    return array
