@@ -4,6 +4,8 @@ Points are rows, and no function adds a column of ones. Labels count from 0, exc
 perceptron takes -1 and +1. Losses are means over the points, and logarithms are natural.
 """
 
+from typing import Any
+
 import numpy as np
 
 from reference.arguments import (
@@ -18,6 +20,7 @@ from reference.arguments import (
     Matrix,
     Reals,
     Rule,
+    Sizes,
     Vector,
     checked,
 )
@@ -31,6 +34,15 @@ _SOFTMAX: dict[str, str | Rule] = {
     "y": Index("n", below="k"),
     "lam": NON_NEGATIVE,
 }
+
+
+def independent_columns(name: str, value: Any, sizes: Sizes) -> Matrix:
+    """The rule for an (n, d) design whose unpenalised weights must be unique."""
+    X = Reals("n d")(name, value, sizes)
+    scales = np.abs(X).max(axis=0)
+    if not scales.all() or np.linalg.matrix_rank(X / scales) < X.shape[1]:
+        raise ValueError(f"the columns of {name} are dependent, so the weights are not unique")
+    return X
 
 
 @checked(X="n d", y=_SIGNS, max_epochs=COUNT)
@@ -127,11 +139,11 @@ def logistic_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> 
     return X.T @ (sigmoid(X @ theta) - y) / len(X) + lam * theta
 
 
-@checked(X="n d", y=_BINARY)
+@checked(X=independent_columns, y=_BINARY)
 def logistic_irls(X: Matrix, y: Vector) -> Vector:
     """Return the theta that minimises the unpenalised logistic loss, by Newton's method (IRLS).
 
-    Start from theta = 0, and go on until no entry moves by more than 1e-8.
+    Start from theta = 0, and go on until a step moves no score theta . x by 1e-8 or more.
 
     Args:
         X: (n, d), with independent columns. No column of ones is added.
