@@ -63,7 +63,7 @@ def test_separation_matches_networkx():
             assert graphs.is_separated(graphs.skeleton(parents), A, B, C) == (not joined)
             assert graphs.is_d_separated(parents, A, B, C) == nx.is_d_separator(G, A, B, C)
             verdicts.add((joined, nx.is_d_separator(G, A, B, C)))
-    assert len(verdicts) == 3
+    assert len(verdicts) == 4
 
 
 def test_paths_match_networkx_and_blocking_them_all_is_d_separation():
