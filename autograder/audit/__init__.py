@@ -1,0 +1,1 @@
+"""Proofs that the checks, the questions and the releases are sound. Each yields its faults."""

@@ -1,0 +1,126 @@
+"""A question's key gets full marks, no-work answers get none, and each slip is recognised."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from autograder.markup import to_html
+from autograder.questions import Question, Variant, wording
+from autograder.questions.marking import mark
+from autograder.questions.parts import parameter_names
+from autograder.runtime.checker import VARIANTS
+from autograder.runtime.forms import answer_text
+from autograder.runtime.typed import Unreadable, read_number
+
+_RENDERED_VARIANTS = 5
+_TERM = r"(?:\d+\.?\d*)?\\sqrt\{?\d+\.?\d*\}?|\d+\.?\d*"
+_NUMBER = re.compile(rf"\\[dt]?frac\{{-?({_TERM})\}}\{{({_TERM})\}}|({_TERM})(?:/({_TERM}))?")
+
+
+def audit_question(question: Question, seeds: int, in_notebook: bool) -> Iterator[str]:
+    statements, forms = set(), set()
+    for seed in range(seeds):
+        variant = question.variant(seed)
+        statements.add(variant.statement)
+        forms.add(answer_text(variant.fields))
+        faults = [*_audit_marking(variant)]
+        if question.kind == "hand":
+            faults += _audit_working(variant)
+        if seed < _RENDERED_VARIANTS:
+            faults += _audit_rendering(question, variant)
+        if faults:
+            yield from (f"seed {seed}: {fault}" for fault in faults)
+            return
+    if in_notebook and len(forms) > 1:
+        yield "the notebook sets it, so its parts must have the same shapes in every variant"
+    if question.kind == "hand" and seeds >= VARIANTS:
+        for seed in range(seeds, 5 * VARIANTS):
+            if len(statements) >= VARIANTS:
+                break
+            statements.add(question.variant(seed).statement)
+        if len(statements) < VARIANTS:
+            yield f"it has only {len(statements)} distinct variants"
+
+
+def _audit_marking(variant: Variant) -> Iterator[str]:
+    def marked(values: dict | None) -> float:
+        return mark(variant, answer_text(variant.fields, values)).fraction
+
+    key, rounded, zeros = variant.key, {}, {}
+    for index, part in enumerate(variant.parts):
+        places = 6 if part.decimals is None else part.decimals
+        rounded[part.name] = key[part.name].round(places)
+        zeros[part.name] = np.full(part.field.shape, np.nan if part.field.options else 0.0)
+        asked = parameter_names(part.follows) if part.follows else []
+        asked += parameter_names(part.step, 2) if part.step else []
+        if unknown := set(asked) - {earlier.name for earlier in variant.parts[:index]}:
+            yield f"{part.name} follows {unknown.pop()}, which is not an earlier part"
+            return
+    yield from _audit_rules(variant)
+    if marked(key) != 1:
+        yield "the key does not get full marks"
+    if marked(rounded) != 1:
+        yield "the key loses marks when rounded as instructed: does a part need `decimals`?"
+    if marked(None) or marked(zeros):
+        yield "a blank or all-zero answer gets marks"
+    for slip in variant.slips:
+        marking = mark(variant, answer_text(variant.fields, key | variant.values_of(slip)))
+        if marking.fraction == 1:
+            yield f"the slip '{slip.name}' gets full marks"
+        elif slip not in marking.slips:
+            yield f"the slip '{slip.name}' is recognised as {[s.name for s in marking.slips]}"
+
+
+def _audit_rules(variant: Variant) -> Iterator[str]:
+    """A follow-through rule that is given the key must give the key back."""
+    decoded = {part.name: part.decode(variant.key[part.name]) for part in variant.parts}
+    for part in variant.parts:
+        key = variant.key[part.name]
+        carried = key.copy()
+        if part.follows:
+            carried = part.encode(part.follows(*map(decoded.get, parameter_names(part.follows))))
+        if part.step:
+            others = list(map(decoded.get, parameter_names(part.step, 2)))
+            order = range(len(key))[:: -1 if part.backwards else 1]
+            for before, row in zip(order, order[1:], strict=False):
+                carried[row] = part.encode(part.step(row, key[before].copy(), *others))
+        claimed = part.field.required & ~np.isnan(carried)
+        near = variant.right_answer_near(variant.key | {part.name: carried})[part.name]
+        if carried.shape != key.shape or not part.agree(carried, near)[claimed].all():
+            yield f"the follow-through rule of {part.name} does not lead to the key"
+
+
+def _audit_working(variant: Variant) -> Iterator[str]:
+    """The working must arrive at every number of the key by itself."""
+    shown = set()
+    for match in _NUMBER.finditer(variant.working):
+        terms = [
+            re.sub(r"\\sqrt\{?([\d.]+)\}?", r"sqrt(\1)", term) for term in match.groups() if term
+        ]
+        for text in {*terms, "/".join(f"({term})" for term in terms)}:
+            with contextlib.suppress(Unreadable):
+                shown.add(read_number(text))
+    found = np.array([0.0, *shown])
+    for part in variant.parts:
+        for value in [] if part.field.options else variant.key[part.name][part.field.required]:
+            if not part.agree(found, np.abs(value)).any():
+                yield f"the working never reaches {value:g}, an entry of {part.name}"
+                return
+
+
+def _audit_rendering(question: Question, variant: Variant) -> Iterator[str]:
+    notes = [question.title, question.hint, *(f"{s.name}. {s.hint}" for s in variant.slips)]
+    pages = [wording.typed_statement(question, variant).html, wording.typed_solution(variant).html]
+    for page in (*pages, to_html("\n\n".join(notes))):
+        yield from raw_latex(page)
+
+
+def raw_latex(html: str) -> Iterator[str]:
+    """Yield the first piece of maths on a page that did not render."""
+    if bad := re.search(r'class="bad-maths" title="([^"]*)">([^<]*)', html):
+        yield f"maths does not render ({bad[1]}): {bad[2][:80]}"
+    prose = re.sub(r"<(math|code|svg)\b.*?</\1>", "", html, flags=re.DOTALL)
+    if stray := re.search(r".{0,30}(\$|\\[a-zA-Z]{2}).{0,30}", prose):
+        yield f"raw LaTeX is left in: {stray[0]}"

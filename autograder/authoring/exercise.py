@@ -1,0 +1,120 @@
+"""An exercise as its author writes it, and the cases that it gives for a seed."""
+
+import dataclasses
+import inspect
+import warnings
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.errors import UserError
+from autograder.runtime import codec
+from autograder.runtime.cases import Case, Failure, Suite
+from autograder.runtime.comparisons import Close, Comparison
+from autograder.runtime.judge import difference_of
+
+Function = Callable[..., Any]
+Inputs = Callable[[np.random.Generator], Iterable[dict[str, Any]]]
+
+PUBLIC_SEED = 0
+READY_MADE = ("sklearn", "statsmodels", "hmmlearn", "networkx", "pgmpy", "mdptoolbox", "torch")
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A wrong implementation. `name` ends "Likely cause: ..."; `hint` gives the idea, not code."""
+
+    name: str
+    function: Function
+    hint: str
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A function for students to write. docs/authoring.md explains each field."""
+
+    function: Function
+    inputs: Inputs
+    points: float
+    mistakes: Sequence[Mistake]
+    compare: Comparison = dataclasses.field(default_factory=Close)
+    accept: Function | None = None
+    bans: Sequence[str] = ()
+    helpers: Sequence[Function] = ()
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    def suite(self, seed: int) -> Suite:
+        """Return the cases for this seed, smallest first."""
+        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
+        cases = [self._case(arguments) for arguments in self.inputs(rng)]
+        cases.sort(key=lambda case: _size(case.arguments))
+        mistakes = [(mistake.name, mistake.hint) for mistake in self.mistakes]
+        bans = (*self.bans, *READY_MADE)
+        suite = Suite(self.name, self.points, self.compare, bans, mistakes, cases, 0)
+        free = max(_passes(suite, answers) for answers in _effortless_answers(cases))
+        if free == len(cases):
+            raise UserError(f"{self.name}: a constant, or an argument itself, passes every case")
+        return dataclasses.replace(suite, free=free)
+
+    def _case(self, given: dict[str, Any]) -> Case:
+        names = list(inspect.signature(self.function).parameters)
+        if unknown := given.keys() - set(names):
+            raise UserError(f"{self.name} has no parameter called {unknown.pop()}")
+        positional = next((i for i, name in enumerate(names) if name not in given), len(names))
+        ordered = {name: given[name] for name in names if name in given}
+        case = Case(codec.loads(codec.dumps(ordered, True), True), positional, [], [])
+
+        def run(function: Function) -> Any:
+            args, kwargs = codec.loads(case.request, records=True)
+            return function(*args, **kwargs)
+
+        accepted = [run(self.function), *(run(self.accept) if self.accept else ())]
+        case.accepted.extend(map(codec.as_data, accepted))
+        with warnings.catch_warnings(action="ignore"):
+            for mistake in self.mistakes:
+                try:
+                    case.mistaken.append(codec.as_data(run(mistake.function)))
+                except Exception as error:
+                    case.mistaken.append(Failure("raised", type(error).__name__))
+        return case
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple | set):
+        return sum(map(_size, value))
+    return value.size if isinstance(value, np.ndarray) else 1
+
+
+def _effortless_answers(cases: list[Case]) -> Iterator[list[Any]]:
+    """Yield answers that take no work: one constant, a filled array, or an argument unchanged."""
+    for case in cases:
+        yield [case.accepted[0]] * len(cases)
+    for fill in (0.0, 1.0, None):
+        yield [_filled(case.accepted[0], fill) for case in cases]
+    for name in cases[0].arguments:
+        yield [codec.as_data(case.arguments.get(name)) for case in cases]
+    width = len(cases[0].accepted[0]) if isinstance(cases[0].accepted[0], tuple) else 0
+    if width:
+        yield [codec.as_data(tuple(case.arguments.values())[:width]) for case in cases]
+
+
+def _filled(like: Any, fill: float | None) -> Any:
+    """Return `like` with one value throughout: `fill`, or else a uniform distribution."""
+    if isinstance(like, tuple | list):
+        return type(like)(_filled(item, fill) for item in like)
+    if not isinstance(like, np.ndarray | int | float):
+        return set()
+    return np.full(np.shape(like), 1 / max(1, *np.shape(like)[-1:], 1) if fill is None else fill)
+
+
+def _passes(suite: Suite, answers: list[Any]) -> int:
+    pairs = zip(suite.cases, answers, strict=True)
+    return sum(difference_of(suite, case, answer) is None for case, answer in pairs)

@@ -1,0 +1,166 @@
+"""Marking an answer entry by entry, with follow-through and named slips."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+
+from autograder.questions.model import Slip, Values, Variant
+from autograder.questions.parts import Part, Rule, parameter_names
+from autograder.runtime.comparisons.base import Array
+from autograder.runtime.forms import Reading, read_answer
+
+
+class Status(IntEnum):
+    BLANK = 0
+    WRONG = 1
+    FOLLOWED = 2  # Not the key, but worked correctly from the student's own earlier entries.
+    RIGHT = 3
+
+
+@dataclass(frozen=True)
+class Marking:
+    """`statuses` holds a `Status` for each entry; `key` is the right answer nearest to this one."""
+
+    fraction: float
+    reading: Reading
+    statuses: Values
+    key: Values
+    slips: list[Slip]
+
+
+def mark(variant: Variant, answer: Any) -> Marking:
+    """Mark typed text, or a mapping from part names to entries."""
+    reading = read_answer(variant.fields, answer)
+    values = reading.values
+    key = variant.right_answer_near(values)
+    marker = _Marker(variant, values, key)
+    slips = _recognise(variant, values, key)
+    filler = _filler_parts(variant, values, key)
+    earned = possible = 0.0
+    for part in variant.parts:
+        status = marker.mark(part, filler=part.name in filler)
+        counted = part.field.required | (status != Status.BLANK)
+        weight = part.weight or int(part.field.required.sum())
+        earned += weight * (status >= Status.FOLLOWED).sum() / counted.sum()
+        possible += weight
+    return Marking(float(earned / possible), reading, marker.statuses, key, slips)
+
+
+def _constant(values: Array) -> bool:
+    filled = values[~np.isnan(values)]
+    return filled.size > 1 and bool((filled == filled[0]).all())
+
+
+def _filler_parts(variant: Variant, values: Values, key: Values) -> set[str]:
+    """Find the parts filled with one repeated value, which is right in places by chance alone."""
+    numeric = [part.name for part in variant.parts if not part.field.options]
+    typed = np.concatenate([[], *(values[name].ravel() for name in numeric)])
+    if not np.isnan(typed).any() and _constant(typed):
+        return set(numeric)
+    if not np.nan_to_num(typed).any():
+        return set(numeric)
+    return {
+        part.name
+        for part in variant.parts
+        if _constant(mine := values[part.name])
+        and not np.isnan(mine[part.field.required]).any()
+        and not _constant(key[part.name][part.field.required])
+        # Two equal entries, one of them right, are an ordinary slip.
+        and (mine.size > 2 or not (part.field.options or mine.any()))
+    }
+
+
+def _no_work(values: Array, key: Array) -> bool:
+    """Tell whether entries are zeros, ones or one repeated guess, where the key's are not."""
+    if np.allclose(values, key, equal_nan=True):
+        return False
+    trivial = np.isin(values[~np.isnan(values)], (0,) if values.size > 1 else (0, 1)).all()
+    return bool(trivial or (_constant(values) and not _constant(key)))
+
+
+class _Marker:
+    def __init__(self, variant: Variant, values: Values, key: Values) -> None:
+        self.variant, self.values, self.key = variant, values, key
+        self.statuses: Values = {}
+
+    def mark(self, part: Part, filler: bool) -> Array:
+        values = self.values[part.name]
+        status = np.where(np.isnan(values), Status.BLANK, Status.WRONG)
+        self.statuses[part.name] = status
+        if filler:
+            return status
+        status[part.agree(values, self.key[part.name])] = Status.RIGHT
+        if part.follows:
+            self._follow(part, ..., part.follows, (), exact_so_far=True)
+        if part.step:
+            order = range(len(values))[:: -1 if part.backwards else 1]
+            for before, row in zip(order, order[1:], strict=False):
+                if not _no_work(
+                    np.asarray(values[before]), np.asarray(self.key[part.name][before])
+                ):
+                    right = bool(np.all(status[before] == Status.RIGHT))
+                    self._follow(part, row, part.step, (row, values[before].copy()), right)
+        return status
+
+    def _follow(
+        self, part: Part, where: Any, rule: Rule, leading: tuple[Any, ...], exact_so_far: bool
+    ) -> None:
+        status = self.statuses[part.name]
+        if not np.any(status[where] == Status.WRONG):
+            return
+        sources = [self.variant.by_name[name] for name in parameter_names(rule, len(leading))]
+        for source in sources:
+            mine, key = self.values[source.name], self.key[source.name]
+            if np.isnan(mine).all() or (not source.field.options and _no_work(mine, key)):
+                return
+            exact_so_far &= bool((self.statuses[source.name] == Status.RIGHT).all())
+        try:
+            with np.errstate(all="ignore"):
+                carried = part.encode(
+                    rule(*leading, *(s.decode(self.values[s.name]) for s in sources))
+                )
+        except (ArithmeticError, ValueError, LookupError, TypeError):
+            return  # Blank or impossible entries leave nothing to carry on from.
+        mine = self.values[part.name][where]
+        follows = part.agree(mine, carried) & np.isfinite(carried)
+        if not part.field.options:
+            if not exact_so_far:
+                # A slip spoils the friendly numbers, so allow for rounding what came of it.
+                follows |= np.isclose(mine, carried, rtol=2e-3, atol=0) & (carried % 1 != 0)
+            follows &= mine != 0
+        # From right entries, a difference from the key is rounding that the question asked for.
+        credit = Status.RIGHT if exact_so_far else Status.FOLLOWED
+        status[where] = np.where(follows & (status[where] == Status.WRONG), credit, status[where])
+
+
+def _recognise(variant: Variant, values: Values, key: Values) -> list[Slip]:
+    """Return the slips that explain the most wrong parts, no part being explained twice."""
+    wrong = {
+        part.name
+        for part in variant.parts
+        if not (part.agree(values[part.name], key[part.name]) | np.isnan(values[part.name])).all()
+    }
+    candidates = []
+    for slip in variant.slips if wrong else []:
+        slipped = variant.values_of(slip)
+        matched = set()
+        for name, target in slipped.items():
+            part, mine = variant.by_name[name], values[name]
+            near = part.agree(mine, target)
+            if not part.field.options:
+                near = near | np.isclose(mine, target, rtol=2e-3, atol=0)
+            if near[part.field.required].all():
+                matched.add(name)
+        first = next(iter(slipped))
+        distance = sum(np.nansum(np.abs(values[name] - slipped[name])) for name in matched)
+        if matched & wrong and first in matched:
+            rank = (-len(matched & wrong), len(slipped) - len(matched), distance)
+            candidates.append((rank, slip, matched & wrong))
+    found = []
+    for _, slip, explained in sorted(candidates, key=lambda candidate: candidate[0]):
+        if explained <= wrong:
+            found.append(slip)
+            wrong -= explained
+    return found

@@ -1,0 +1,128 @@
+"""A question type, and the variant that it draws from a seed."""
+
+import functools
+import itertools
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+from autograder.errors import UserError
+from autograder.questions.parts import Part, parameter_names
+from autograder.runtime.comparisons.base import Array
+from autograder.runtime.forms import Field
+
+Values = dict[str, Array]
+_MAX_DRAWS = 2000
+
+
+class Slip:
+    """A named mistake, with the answer that it gives to one or more parts."""
+
+    def __init__(self, name: str, hint: str, /, **answers: Any) -> None:
+        self.name, self.hint, self.answers = name, hint, answers
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One set of numbers. `statement` and `working` are Markdown, with maths and figures."""
+
+    statement: str
+    parts: list[Part]
+    working: str
+    slips: list[Slip] = field(default_factory=list)
+
+    @property
+    def fields(self) -> list[Field]:
+        return [part.field for part in self.parts]
+
+    @functools.cached_property
+    def by_name(self) -> dict[str, Part]:
+        return {part.name: part for part in self.parts}
+
+    @functools.cached_property
+    def key(self) -> Values:
+        return {part.name: part.encode(part.key) for part in self.parts}
+
+    def values_of(self, slip: Slip) -> Values:
+        values = {name: self.by_name[name].encode(value) for name, value in slip.answers.items()}
+        for name, array in values.items():
+            if array.shape != self.key[name].shape:
+                raise UserError(f"the slip '{slip.name}' gives {name} the shape {array.shape}")
+        return values
+
+    def right_answer_near(self, values: Values) -> Values:
+        """Return the key, with each free choice (a sign, a basis, a tie) made as `values` has."""
+        key = dict(self.key)
+        for part in self.parts:
+            if part.nearest:
+                names = [part.name if n == "yours" else n for n in parameter_names(part.nearest)]
+                with np.errstate(all="ignore"):
+                    nearest = part.nearest(*(self.by_name[n].decode(values[n]) for n in names))
+                key[part.name] = part.encode(nearest)
+        return key
+
+    def flaw(self) -> str | None:
+        """Say why these numbers would make a poor question, if they would."""
+        numeric = [part for part in self.parts if not part.field.options]
+        entries = [x for part in numeric for x in self.key[part.name][part.field.required]]
+        if not np.isfinite(entries).all():
+            return "the key is not finite"
+        if entries and (not any(entries) or (len(entries) > 1 and len(set(entries)) == 1)):
+            return "every entry of the key is the same"
+        for part in numeric:
+            sizes = np.abs(self.key[part.name])
+            if ((sizes > 1e-12) & (sizes <= 2 * part.tolerance)).any():
+                return f"an entry of {part.name} cannot be told from 0"
+        answers = [(slip.name, self.key | self.values_of(slip)) for slip in self.slips]
+        for name, values in answers:
+            if not all(np.isfinite(values[p.name][p.field.required]).all() for p in self.parts):
+                return f"the slip '{name}' is not finite"
+            if self._alike(values, self.right_answer_near(values)):
+                return f"the slip '{name}' gives a right answer"
+        for (first, a), (second, b) in itertools.combinations(answers, 2):
+            if self._alike(a, b):
+                return f"the slips '{first}' and '{second}' give the same answer"
+        return None
+
+    def _alike(self, a: Values, b: Values) -> bool:
+        return not any(
+            (np.abs(a[part.name] - b[part.name]) > 2 * part.tolerance + 1e-7).any()
+            for part in self.parts
+        )
+
+
+Draw = Callable[[np.random.Generator], Variant | None]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question type. `minutes` is the time that a prepared student needs."""
+
+    name: str
+    title: str
+    points: float
+    minutes: float
+    hint: str
+    draw: Draw
+    calculator: bool = False
+    kind: Literal["hand", "concept"] = "hand"
+    objective: str = ""
+
+    def variant(self, seed: int) -> Variant:
+        """Return the first variant drawn from this seed that has no flaw."""
+        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
+        flaw: str | None = "it returns None every time"
+        for _ in range(_MAX_DRAWS):
+            if (variant := self.draw(rng)) and not (flaw := variant.flaw()):
+                return variant
+        raise UserError(f"{self.name} drew no usable variant: {flaw}")
+
+
+def question(
+    title: str, *, points: float, minutes: float, hint: str, calculator: bool = False
+) -> Callable[[Draw], Question]:
+    """Make a hand computation, named as its function is. That returns None to draw again."""
+    return lambda draw: Question(draw.__name__, title, points, minutes, hint, draw, calculator)

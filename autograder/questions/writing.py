@@ -1,0 +1,64 @@
+"""Helpers for writing statements and working: exact numbers, LaTeX and Markdown tables."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from numbers import Rational
+from typing import Any
+
+import numpy as np
+
+from autograder.runtime.comparisons.base import Array
+
+_MAX_PLACES = 6
+
+
+def exact(integers: Any, denominator: int = 1) -> Any:
+    """Return integers / denominator as a `Fraction`, or as an object array of them."""
+    # Plain ints, because NumPy's overflow inside a Fraction.
+    convert = np.frompyfunc(lambda n: Fraction(int(n), int(denominator)), 1, 1)
+    return convert(integers)
+
+
+def tex(value: Any, decimals: int | None = None) -> str:
+    """Return a number, a vector (as a row) or a matrix as LaTeX, without dollar signs.
+
+    A fraction that ends within six places is a decimal. A float has 4 decimals unless told.
+    """
+    if isinstance(value, str):
+        return value
+    if np.ndim(value) == 1:
+        return r"\left(" + r",\ ".join(tex(x, decimals) for x in value) + r"\right)"
+    if np.ndim(value) == 2:
+        rows = r" \\ ".join(" & ".join(tex(x, decimals) for x in row) for row in value)
+        return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
+    value = value.item() if isinstance(value, np.ndarray | np.generic) else value
+    if isinstance(value, Rational) and decimals is None:
+        if 10**_MAX_PLACES % value.denominator:
+            sign = "-" if value.numerator < 0 else ""
+            return rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+        decimals = _MAX_PLACES
+    text = f"{float(value):z.{4 if decimals is None else decimals}f}"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def paren(value: Any, decimals: int | None = None) -> str:
+    """Return `tex(value)`, in brackets if it is negative, for use inside a sum or a product."""
+    text = tex(value, decimals)
+    return rf"\left({text}\right)" if text.startswith("-") else text
+
+
+def table(
+    values: Array | Sequence[Sequence[Any]],
+    rows: Sequence[str] = (),
+    columns: Sequence[str] = (),
+    corner: str = "",
+    decimals: int | None = None,
+) -> str:
+    """Return a Markdown table with a blank line on each side. Strings go in as they are."""
+    body = [[x if isinstance(x, str) else f"${tex(x, decimals)}$" for x in row] for row in values]
+    head = list(columns) or [""] * len(body[0])
+    if rows:
+        head = [corner, *head]
+        body = [[f"**{label}**", *row] for label, row in zip(rows, body, strict=True)]
+    lines = [head, [":-:"] * len(head), *body]
+    return "\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines) + "\n\n"

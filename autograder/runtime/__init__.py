@@ -1,0 +1,1 @@
+"""All that students receive. It imports the standard library and NumPy only."""

@@ -1,0 +1,85 @@
+"""Calling a student's function on one case. Every route goes through `invoke`."""
+
+import contextlib
+import dis
+import io
+import traceback
+import warnings
+from types import CodeType, FunctionType
+from typing import Any
+
+from autograder.runtime import codec
+from autograder.runtime.bans import Watch
+from autograder.runtime.cases import Failure
+
+Namespace = dict[str, Any]
+TODO = Failure("todo", "Not written yet.")
+
+
+class _Discard(io.TextIOBase):
+    def write(self, text: str) -> int:
+        return len(text)
+
+
+def invoke(namespace: Namespace, name: str, request: str, bans: tuple[str, ...]) -> str | Failure:
+    """Return the encoded result of calling `name` on fresh arguments, or why there is none."""
+    function = namespace.get(name)
+    if not callable(function):
+        found = "is not defined. Did its cell run?" if function is None else "is not a function."
+        return Failure("missing", f"`{name}` {found}")
+    if is_stub(function):
+        return TODO
+    args, kwargs = codec.loads(request, records=True)
+    watch = Watch(bans)
+    try:
+        with contextlib.redirect_stdout(_Discard()), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            with watch:
+                value = function(*args, **kwargs)
+            result = codec.dumps(value)
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        return Failure("raised", _explain(error, function))
+    if len(Watch(bans).bans) > len(watch.bans):
+        # The call itself imported a ruled-out library, so it ran unwatched.
+        return invoke(namespace, name, request, bans)
+    if watch.used:
+        return Failure("banned", f"It uses `{watch.used}`, which this exercise rules out.")
+    return result
+
+
+def is_stub(function: Any) -> bool:
+    """Tell whether the first thing that the function does is to raise NotImplementedError."""
+    if type(function) is not FunctionType:
+        return False
+    if function.__code__.co_names[:1] != ("NotImplementedError",):
+        return False
+    steps = (op for op in dis.get_instructions(function) if op.opname not in ("RESUME", "NOP"))
+    return next(steps).argval == "NotImplementedError"
+
+
+def names_used(namespace: Namespace, name: str) -> set[str]:
+    """Return the notebook's names that a function uses, itself or through other functions."""
+    found: set[str] = set()
+    pending: list[Any] = [namespace.get(name)]
+    while pending:
+        item = pending.pop()
+        if type(item) is FunctionType and item.__globals__ is namespace:
+            pending.append(item.__code__)
+        elif type(item) is CodeType:
+            fresh = (namespace.keys() & item.co_names) - found
+            found.update(item.co_names)
+            pending += [*item.co_consts, *(namespace[used] for used in fresh)]
+    return found
+
+
+def _explain(error: BaseException, function: Any) -> str:
+    summary = traceback.format_exception_only(error)[-1].strip()[:300]
+    home = getattr(function, "__globals__", None)
+    own = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is home]
+    if not own:
+        return f"It raised {summary}"
+    place = traceback.StackSummary.extract(iter(own[-1:]))[0]
+    line = f": `{place.line[:120]}`" if place.line else "."
+    return f"It raised {summary}, in `{place.name}` at line {place.lineno}{line}"

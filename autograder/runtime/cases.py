@@ -1,0 +1,71 @@
+"""A check as plain data: inputs, accepted outputs, and the output of each known mistake."""
+
+import functools
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from autograder.runtime import codec
+from autograder.runtime.comparisons import Comparison
+
+
+@dataclass(frozen=True)
+class Failure:
+    """What a call gives in place of a value.
+
+    `kind` is "todo" (still the stub), "missing", "raised", "banned" or "stopped" (a limit).
+    """
+
+    kind: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Case:
+    """One call. The first `positional` arguments go by position, the others by name."""
+
+    arguments: dict[str, Any]
+    positional: int
+    accepted: list[Any]
+    mistaken: list[Any]
+
+    @functools.cached_property
+    def request(self) -> str:
+        """The encoded arguments. Each call decodes its own copy."""
+        items = list(self.arguments.items())
+        by_position = [value for _, value in items[: self.positional]]
+        return codec.dumps([by_position, dict(items[self.positional :])], records=True)
+
+    @property
+    def label(self) -> str:
+        """The sizes of the arrays and the values of the numbers, in one line."""
+        return ", ".join(_describe(name, value) for name, value in self.arguments.items())
+
+
+@dataclass(frozen=True)
+class Suite:
+    """An exercise's cases, smallest first.
+
+    `mistakes` holds (name, hint) pairs in the order of `Case.mistaken`. `free` is the most
+    cases that an answer can pass with no work; passing that many earns nothing.
+    """
+
+    name: str
+    points: float
+    comparison: Comparison
+    bans: tuple[str, ...]
+    mistakes: list[tuple[str, str]]
+    cases: list[Case]
+    free: int
+
+
+def _describe(name: str, value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"{name} {value.shape}"
+    if isinstance(value, float):
+        return f"{name}={value:.6g}"
+    if len(text := repr(value)) <= 24 and "\n" not in text:
+        return f"{name}={text}"
+    sized = isinstance(value, list | tuple | set | dict)
+    return f"{name} ({len(value)} items)" if sized else f"{name} ({type(value).__name__})"

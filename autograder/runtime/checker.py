@@ -1,0 +1,140 @@
+"""The `check` object of a notebook."""
+
+import hashlib
+import os
+import sys
+import unicodedata
+from typing import Any, Protocol
+
+from autograder.runtime import codec
+from autograder.runtime.calling import Namespace, is_stub, names_used
+from autograder.runtime.cases import Suite
+from autograder.runtime.display import Message, card, describe, headline
+from autograder.runtime.forms import Field, read_answer
+from autograder.runtime.judge import Verdict, judge, local_call
+
+VARIANTS = 200
+
+
+class Checks(Protocol):
+    """Where the checks come from: a release's zip, or the installed course."""
+
+    exercises: list[str]
+    hand: list[str]
+    graded: bool
+
+    def suite(self, name: str) -> Suite: ...
+    def statement(self, name: str, variant: int) -> Message: ...
+    def respond(self, name: str, variant: int, answer: Any) -> tuple[bool, Message]: ...
+    def solution(self, name: str, variant: int) -> Message: ...
+
+
+def normal_id(student_id: Any) -> str:
+    """Return an id without the differences that typing makes: case and spaces."""
+    typed = student_id if isinstance(student_id, str | int) else ""
+    return "".join(unicodedata.normalize("NFKC", str(typed)).casefold().split())
+
+
+def variant_for(student_id: Any, question: str) -> int:
+    """Return which of a hand computation's variants this student gets."""
+    text = f"{question}/{normal_id(student_id)}".encode(errors="replace")
+    return int.from_bytes(hashlib.sha256(text).digest()[:8], "big") % VARIANTS
+
+
+def confirm_readable(name: str, fields: list[Field], answer: Any) -> tuple[bool, Message]:
+    """Say whether an answer is complete and readable, and nothing about whether it is right."""
+    reading = read_answer(fields, answer)
+    if reading.empty:
+        return False, card(f"○ hand_{name}: not answered yet", [])
+    if reading.problems:
+        return False, card(f"○ hand_{name}: not complete and readable yet", reading.problems)
+    return True, card(f"✓ hand_{name}: complete and readable", ["It is marked after you hand in."])
+
+
+def unwritten(namespace: Namespace, names: tuple[str, ...]) -> list[str]:
+    """Return those of the named functions that are missing or still stubs."""
+    return [n for n in names if not callable(namespace.get(n)) or is_stub(namespace[n])]
+
+
+class Checker:
+    """Checks the functions and hand computations of the notebook that calls it."""
+
+    def __init__(self, checks: Checks) -> None:
+        self._checks = checks
+        self._failing: dict[str, str] = {}
+
+    def __call__(self, name: str) -> None:
+        """Check one function on random cases."""
+        namespace = sys._getframe(1).f_globals
+        verdict = self._judge(name, namespace)
+        if verdict.case:
+            self._failing[name] = codec.dumps(list(verdict.case.arguments.values()), records=True)
+        if verdict.attempted and not verdict.right:
+            used = names_used(namespace, name)
+            earlier = self._checks.exercises[: self._checks.exercises.index(name)]
+            verdict.failed_helpers = [
+                other
+                for other in earlier
+                if other in used and not self._judge(other, namespace).right
+            ]
+        _report(verdict.right, describe(verdict, debugging=True))
+
+    def inputs(self, name: str) -> list[Any]:
+        """Return the arguments of the case that failed last, or else of the smallest case."""
+        if name in self._failing:
+            return codec.loads(self._failing[name], records=True)
+        by_position, by_name = codec.loads(self._suite(name).cases[0].request, records=True)
+        return [*by_position, *by_name.values()]
+
+    def ready(self, *names: str) -> bool:
+        """Tell whether these functions are written, so that an experiment can run."""
+        if missing := unwritten(sys._getframe(1).f_globals, names):
+            card(f"○ This cell runs once you have written {', '.join(missing)}.", []).show()
+        return not missing
+
+    def show(self, name: str, student_id: Any) -> None:
+        """Show your own variant of a hand computation."""
+        if self._checks.graded and not normal_id(student_id):
+            advice = "Enter it in the `student_id` cell near the top, then run both cells again."
+            card("○ Your numbers depend on your student id.", [advice]).show()
+        else:
+            self._checks.statement(name, variant_for(student_id, name)).show()
+
+    def hand(self, name: str, student_id: Any, answer: Any) -> None:
+        """Check the answer to a hand computation."""
+        _report(*self._checks.respond(name, variant_for(student_id, name), answer))
+
+    def solution(self, name: str) -> None:
+        """In self-study, show the solution of an exercise or of a hand computation."""
+        student_id = sys._getframe(1).f_globals.get("student_id")
+        self._checks.solution(name, variant_for(student_id, name)).show()
+
+    def summary(self) -> None:
+        """Check everything, and list what is left to do."""
+        namespace = sys._getframe(1).f_globals
+        verdicts = [self._judge(name, namespace) for name in self._checks.exercises]
+        left = [headline(verdict) for verdict in verdicts if not verdict.right]
+        for name in self._checks.hand:
+            variant = variant_for(namespace.get("student_id"), name)
+            done, message = self._checks.respond(name, variant, namespace.get(f"hand_{name}"))
+            left += [] if done else message.text.splitlines()[:1]
+        total = len(verdicts) + len(self._checks.hand)
+        title = f"{'○' if left else '✓'} {total - len(left)} of {total} checks pass"
+        card(title, [*left, "Written questions are not checked here."]).show()
+
+    def _suite(self, name: str) -> Suite:
+        if name not in self._checks.exercises:
+            raise LookupError(
+                f"No exercise {name!r}. There are: {', '.join(self._checks.exercises)}"
+            )
+        return self._checks.suite(name)
+
+    def _judge(self, name: str, namespace: Namespace) -> Verdict:
+        return judge(self._suite(name), local_call(namespace))
+
+
+def _report(passed: bool, message: Message) -> None:
+    # nbgrader's stock kernel counts any cell without an error as a pass.
+    if not passed and os.environ.get("NBGRADER_EXECUTION"):
+        raise AssertionError(message.text)
+    message.show()

@@ -1,0 +1,128 @@
+"""Values as JSON. Decoding builds plain data only, so a student's object never meets the judge."""
+
+import binascii
+import dataclasses
+import json
+from collections.abc import KeysView, Mapping, ValuesView
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from autograder.runtime.records import record_types
+
+MAX_DEPTH = 32
+_DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16"}
+
+
+class CodecError(ValueError):
+    """The value is nested too deeply, or the text is not an encoded value."""
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """Stands for a returned object that is not data, such as a function."""
+
+    kind: str
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} object>"
+
+
+def dumps(value: Any, records: bool = False) -> str:
+    """Encode a value. With `records`, the runtime's own dataclasses keep their type."""
+    return json.dumps(_encode(value, records, 0), separators=(",", ":"))
+
+
+def loads(text: str | bytes, records: bool = False) -> Any:
+    """Decode a value. Leave `records` off for anything that a student's code wrote."""
+    try:
+        return _decode(json.loads(text), records, 0)
+    except (ValueError, TypeError, KeyError, OverflowError, RecursionError) as error:
+        raise CodecError(f"not an encoded value: {error}") from None
+
+
+def as_data(value: Any) -> Any:
+    """Return a fresh copy of the value, as the judge would see it."""
+    return _decode(_encode(value, False, 0), False, 0)
+
+
+def _encode(value: Any, records: bool, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise CodecError(f"the value is nested more than {MAX_DEPTH} deep")
+    if type(value) is np.ndarray and value.dtype.kind in _DTYPES:
+        dtype = _DTYPES[value.dtype.kind]
+        data = binascii.b2a_base64(value.astype(dtype, copy=False).tobytes(), newline=False)
+        return {"array": [dtype, value.shape, data.decode()]}
+    if value is None or type(value) in (bool, float, str):
+        return value
+
+    def each(items: Any) -> list[Any]:
+        return [_encode(item, records, depth + 1) for item in items]
+
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, np.bool_):
+        return bool(value)
+    if isinstance(value, Integral):
+        return int(value) if abs(int(value)) < 2**63 else _huge(int(value))
+    if isinstance(value, Real):
+        return float(value)
+    if isinstance(value, tuple):
+        return {"tuple": each(value)}
+    if isinstance(value, list | range | KeysView | ValuesView):
+        return each(value)
+    if isinstance(value, set | frozenset):
+        return {"set": sorted(each(value), key=repr)}
+    if isinstance(value, Mapping):
+        return {"dict": [each(value.keys()), each(value.values())]}
+    if records and record_types().get(type(value).__name__) is type(value):
+        fields = each(getattr(value, field.name) for field in dataclasses.fields(value))
+        return {"record": [type(value).__name__, fields]}
+    if isinstance(value, complex) or hasattr(type(value), "__array__"):
+        array = np.asarray(value)
+        return _encode(array if array.dtype.kind in _DTYPES else array.tolist(), records, depth + 1)
+    return {"opaque": value.kind if type(value) is Opaque else type(value).__name__}
+
+
+def _huge(number: int) -> float:
+    return float(number) if number.bit_length() < 1000 else (np.inf if number > 0 else -np.inf)
+
+
+def _decode(data: Any, records: bool, depth: int) -> Any:
+    if depth > MAX_DEPTH:
+        raise CodecError(f"the value is nested more than {MAX_DEPTH} deep")
+    if type(data) is list:
+        return [_decode(item, records, depth + 1) for item in data]
+    if type(data) is not dict:
+        return _huge(data) if type(data) is int and abs(data) >= 2**63 else data
+    ((tag, body),) = data.items()
+    if tag == "array":
+        dtype, shape, text = body
+        if dtype not in _DTYPES.values():
+            raise CodecError("unknown array type")
+        array = np.frombuffer(bytearray(binascii.a2b_base64(text)), dtype).reshape(shape)
+        # An empty array may claim axes of any length, which would be costly to walk.
+        if array.size == 0 and max(array.shape) > 10_000:
+            raise CodecError("an empty array with a huge axis")
+        return array != 0 if dtype == "|b1" else array
+    if tag == "opaque":
+        return Opaque(str(body)[:80])
+    if tag == "dict":
+        keys, values = (_decode(list(side), records, depth) for side in body)
+        return dict(zip(map(_hashable, keys), values, strict=True))
+    if tag == "record" and records:
+        return record_types()[body[0]](*_decode(body[1], records, depth))
+    items = _decode(list(body), records, depth)
+    if tag == "tuple":
+        return tuple(items)
+    if tag == "set":
+        return set(map(_hashable, items))
+    raise CodecError("unknown kind of value")
+
+
+def _hashable(item: Any) -> Any:
+    if isinstance(item, tuple):
+        return tuple(map(_hashable, item))
+    return frozenset(item) if isinstance(item, set) else item

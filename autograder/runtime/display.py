@@ -1,0 +1,120 @@
+"""A verdict in a student's words, as text and as HTML."""
+
+import re
+import sys
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from autograder.runtime.comparisons import Difference
+from autograder.runtime.judge import Verdict
+
+_COLOURS = {"✓": "#1a8547", "✗": "#d1362f", "○": "#808080", "◐": "#b87400"}
+_MAX_ROWS, _MAX_COLUMNS = 8, 8
+
+
+@dataclass(frozen=True)
+class Message:
+    """One message in both forms. All user text in `html` is escaped."""
+
+    text: str
+    html: str
+
+    def show(self) -> None:
+        ipython = sys.modules.get("IPython")
+        if ipython is not None and ipython.get_ipython() is not None:
+            bundle = {"text/plain": self.text, "text/html": self.html}
+            sys.modules["IPython.display"].display(bundle, raw=True)
+        else:
+            print(self.text)
+
+
+def card(headline: str, lines: list[str], extra_html: str = "") -> Message:
+    """Return a headline, which starts with its mark, over some lines. Backticks mark code."""
+    colour = _COLOURS.get(headline[0], "#808080")
+    body = "".join(f'<div style="margin-top:3px">{_inline(line)}</div>' for line in lines)
+    html = (
+        f'<div class="sml-card tex2jax_ignore" style="border-left:4px solid {colour};'
+        f'padding:4px 12px"><div style="color:{colour};font-weight:600">{escape(headline)}</div>'
+        f"{body}{extra_html}</div>"
+    )
+    return Message("\n  ".join([headline, *lines]), html)
+
+
+def headline(verdict: Verdict) -> str:
+    if verdict.right:
+        return f"✓ {verdict.name}: all {verdict.total} cases pass"
+    if verdict.failure is None or verdict.failure.kind != "todo":
+        return f"✗ {verdict.name}: {verdict.passed} of {verdict.total} cases pass"
+    return f"○ {verdict.name}: not written yet"
+
+
+def describe(verdict: Verdict, debugging: bool = False) -> Message:
+    """Return the feedback. With `debugging`, it ends in a line that fetches the failing inputs."""
+    lines = []
+    if verdict.failed_helpers:
+        helpers = " and ".join(f"`{name}`" for name in verdict.failed_helpers)
+        lines.append(f"Start with {helpers}: this function relies on work that is not right yet.")
+    if verdict.mistake:
+        name, hint = verdict.mistake
+        lines.append(f"Likely cause: {name}. {hint}")
+    if verdict.failure and verdict.failure.kind in ("missing", "banned"):
+        lines.append(verdict.failure.message)
+    if not (verdict.attempted and verdict.case and verdict.difference):
+        return card(headline(verdict), lines)
+
+    lines += [f"Smallest failing case: {verdict.case.label}.", verdict.difference.message]
+    tables = _side_by_side(verdict.difference) + _inputs(verdict.case.arguments)
+    if debugging:
+        names = list(verdict.case.arguments)
+        targets = ", ".join(names) + ("," if len(names) == 1 else "")
+        tables += f'<div>To debug: <code>{targets} = check.inputs("{verdict.name}")</code></div>'
+    return card(headline(verdict), lines, tables)
+
+
+def _inline(line: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(line))
+
+
+def _inputs(arguments: dict[str, Any]) -> str:
+    with np.printoptions(precision=4, threshold=60, edgeitems=3, suppress=True):
+        text = "\n".join(f"{name} =\n{str(value)[:600]}" for name, value in arguments.items())
+    return f"<details><summary>Inputs of this case</summary><pre>{escape(text)}</pre></details>"
+
+
+def _side_by_side(difference: Difference) -> str:
+    yours, expected, wrong = difference.yours, difference.expected, difference.wrong
+    if yours is None or expected is None or max(yours.size, expected.size) <= 1:
+        return ""
+    if min(yours.size, expected.size) == 0:
+        return ""
+    first = np.argwhere(wrong)[0] if wrong is not None else None
+    tables = _table("Yours", yours, wrong, first) + _table("Expected", expected, wrong, first)
+    return f'<div style="display:flex;flex-wrap:wrap;gap:24px;margin:6px 0">{tables}</div>'
+
+
+def _table(title: str, values: Any, wrong: Any, first: Any) -> str:
+    """Draw the two-dimensional window of `values` that holds the first difference."""
+    wrong = np.zeros(values.shape, bool) if wrong is None else wrong
+    first = np.zeros(values.ndim, int) if first is None else first
+    leading = tuple(int(i) for i in first[:-2])
+    grid, marks = np.atleast_2d(values[leading]), np.atleast_2d(wrong[leading])
+    row, column = [0, 0, *first][-2:]
+    top, left = row - row % _MAX_ROWS, column - column % _MAX_COLUMNS
+    rows = range(top, min(top + _MAX_ROWS, grid.shape[0]))
+    columns = range(left, min(left + _MAX_COLUMNS, grid.shape[1]))
+
+    def cell(i: int, j: int) -> str:
+        mark = "background:rgba(230,60,50,.22);font-weight:600;" if marks[i, j] else ""
+        return f'<td style="{mark}padding:2px 8px;text-align:right">{grid[i, j]:.5g}</td>'
+
+    index = '<th style="opacity:.55;font-weight:400;padding:2px 8px;text-align:right">{}</th>'
+    body = "<tr>" + "".join(index.format(j) for j in ["", *columns]) + "</tr>"
+    for i in rows:
+        label = index.format(i if values.ndim > 1 else "")
+        body += f"<tr>{label}{''.join(cell(i, j) for j in columns)}</tr>"
+    title += f" {list(leading)}" if leading else ""
+    title += f", part of {values.shape}" if len(rows) * len(columns) < values.size else ""
+    return f'<div><b>{title}</b><table style="margin:0;width:auto">{body}</table></div>'

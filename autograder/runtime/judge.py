@@ -1,0 +1,120 @@
+"""The one judge. The notebook, pytest, nbgrader and the batch grader differ only in `call`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.runtime import codec
+from autograder.runtime.calling import Namespace, invoke
+from autograder.runtime.cases import Case, Failure, Suite
+from autograder.runtime.comparisons import Close, Difference
+
+Call = Callable[[Suite], list[Any]]
+
+
+@dataclass
+class Verdict:
+    """The result of one exercise. `case` and `difference` describe the smallest failure."""
+
+    name: str
+    passed: int
+    total: int
+    fraction: float
+    outcomes: list[Any] = field(default_factory=list, repr=False)
+    failure: Failure | None = None
+    mistake: tuple[str, str] | None = None
+    case: Case | None = None
+    difference: Difference | None = None
+    failed_helpers: list[str] = field(default_factory=list)
+
+    @property
+    def right(self) -> bool:
+        return self.passed == self.total
+
+    @property
+    def attempted(self) -> bool:
+        return self.failure is None or self.failure.kind not in ("todo", "missing")
+
+
+def judge(suite: Suite, call: Call) -> Verdict:
+    """Mark the outcomes that `call` gives, one for each case."""
+    outcomes = call(suite)
+    pairs = list(zip(suite.cases, outcomes, strict=True))
+    differences = [difference_of(suite, case, outcome) for case, outcome in pairs]
+    failures = [outcome for outcome in outcomes if isinstance(outcome, Failure)]
+    if banned := next((failure for failure in failures if failure.kind == "banned"), None):
+        return Verdict(suite.name, 0, len(pairs), 0.0, outcomes, failure=banned)
+
+    passed = differences.count(None)
+    fraction = max(0, passed - suite.free) / (len(pairs) - suite.free)
+    verdict = Verdict(suite.name, passed, len(pairs), fraction, outcomes)
+    if not verdict.right:
+        first = next(i for i, difference in enumerate(differences) if difference)
+        verdict.case, verdict.difference = suite.cases[first], differences[first]
+        verdict.failure = outcomes[first] if isinstance(outcomes[first], Failure) else None
+        if passed or len(failures) < len(pairs):
+            verdict.mistake = _diagnose(suite, outcomes, differences)
+    return verdict
+
+
+def local_call(namespace: Namespace) -> Call:
+    """Return a `call` that runs the functions of this process."""
+
+    def call(suite: Suite) -> list[Any]:
+        results = (invoke(namespace, suite.name, case.request, suite.bans) for case in suite.cases)
+        return [codec.loads(result) if isinstance(result, str) else result for result in results]
+
+    return call
+
+
+def difference_of(suite: Suite, case: Case, outcome: Any) -> Difference | None:
+    """Return None if the outcome is one of the accepted answers, else how it differs."""
+    if isinstance(outcome, Failure):
+        return Difference(outcome.message)
+    first = None
+    for expected in case.accepted:
+        difference = suite.comparison.difference(outcome, expected, case.arguments)
+        if difference is None:
+            return None
+        first = first or difference
+    return first
+
+
+def _diagnose(
+    suite: Suite, outcomes: list[Any], differences: list[Difference | None]
+) -> tuple[str, str] | None:
+    """Name the mistake that behaves like the student on all the cases, or clearly on most.
+
+    "Most" lets a mistake be named beside a second one that shows on edge cases only.
+    """
+    best, fewest_misses = None, len(outcomes) // 4 + 1
+    for index, mistake in enumerate(suite.mistakes):
+        misses = shared_errors = 0
+        for case, outcome, difference in zip(suite.cases, outcomes, differences, strict=True):
+            mistaken = case.mistaken[index]
+            if difference is None:
+                misses += difference_of(suite, case, mistaken) is not None
+            elif not _alike(suite, case, outcome, mistaken):
+                misses += 1
+            elif not isinstance(outcome, Failure):
+                shared_errors += 1
+            if misses >= fewest_misses:
+                break
+        else:
+            if misses == 0 or shared_errors >= max(3, 2 * misses):
+                best, fewest_misses = mistake, misses
+        if fewest_misses == 0:
+            break
+    return best
+
+
+def _alike(suite: Suite, case: Case, outcome: Any, mistaken: Any) -> bool:
+    if isinstance(outcome, Failure) or isinstance(mistaken, Failure):
+        return all(isinstance(x, Failure) and x.kind == "raised" for x in (outcome, mistaken))
+    try:
+        if suite.comparison.difference(outcome, mistaken, case.arguments) is None:
+            return True
+    except (ValueError, TypeError, IndexError):
+        pass  # A comparison may rely on a form that the mistake's output does not have.
+    plainly = Close(atol=0.0)
+    return plainly.difference(outcome, mistaken, case.arguments) is None

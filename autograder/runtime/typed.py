@@ -1,0 +1,133 @@
+"""Numbers as people type them: 3/8, 37.5%, −2, 1/√2, 2^-3. The text is parsed, never run."""
+
+import functools
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+
+MAX_LENGTH = 200
+MAX_NESTING = 20
+
+_FUNCTIONS: dict[str, Callable[[float], float]] = {
+    "sqrt": math.sqrt,
+    "exp": math.exp,
+    "ln": math.log,
+    "log2": math.log2,
+    "log10": math.log10,
+}
+_CONSTANTS = {"pi": math.pi, "e": math.e}
+_SPELLINGS = {"√": " sqrt ", "π": " pi ", "**": "^", "×": "*", "·": "*", "⋅": "*", "÷": "/"}
+_SPELLINGS |= dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("⁄∕", "/")
+_TOKEN = re.compile(r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|log2|log10|[a-z]+|\S)")
+
+
+class Unreadable(ValueError):
+    """A format problem, which is not a wrong answer. The message says what to change."""
+
+
+@functools.lru_cache(maxsize=4096)
+def read_number(text: str) -> float:
+    """Return the number that the text means."""
+    if len(text) > MAX_LENGTH:
+        raise Unreadable(f"an entry may have at most {MAX_LENGTH} characters")
+    parser = _Parser(_TOKEN.findall(_normalise(text)))
+    try:
+        value = parser.sum()
+        if parser.tokens:
+            raise Unreadable(f"'{parser.tokens[-1]}' is out of place")
+        if not math.isfinite(value):
+            raise OverflowError
+    except Unreadable as problem:
+        raise Unreadable(f"cannot read '{text.strip()}': {problem}") from None
+    except OverflowError:
+        raise Unreadable(f"'{text.strip()}' is too large") from None
+    except (ValueError, ZeroDivisionError):
+        raise Unreadable(f"'{text.strip()}' is not a real number") from None
+    return value
+
+
+def _normalise(text: str) -> str:
+    text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"^\g<0>", text)
+    text = re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", text)
+    text = unicodedata.normalize("NFKC", text).lower().strip().lstrip("=≈")
+    for spelling, meaning in _SPELLINGS.items():
+        text = text.replace(spelling, meaning)
+    return re.sub(r"[0-9.]*,[0-9,.]+", _without_commas, text)
+
+
+def _without_commas(match: re.Match[str]) -> str:
+    number = match[0]
+    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", number):
+        whole, decimal = number.replace(",", ""), number.replace(",", ".")
+        raise Unreadable(f"'{number}' could mean {whole} or {decimal}: type one of those")
+    if re.fullmatch(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]*)?", number):
+        return number.replace(",", "")
+    return number.replace(",", ".") if re.fullmatch(r"[0-9]*,[0-9]+", number) else number
+
+
+class _Parser:
+    """Recursive descent over floats, so that a huge power overflows at once."""
+
+    def __init__(self, tokens: list[str]) -> None:
+        self.tokens = tokens[::-1]
+        self.depth = 0
+
+    def take(self, *wanted: str) -> str | None:
+        return self.tokens.pop() if self.tokens and self.tokens[-1] in wanted else None
+
+    def sum(self) -> float:
+        value = self.product()
+        while sign := self.take("+", "-"):
+            value += self.product() * (1 if sign == "+" else -1)
+        return value
+
+    def product(self) -> float:
+        value, divided = self.signed(), False
+        while self.tokens:
+            if operator := self.take("*", "/"):
+                divided = operator == "/"
+                value = value / self.signed() if divided else value * self.signed()
+            elif self.tokens[-1] in _FUNCTIONS or self.tokens[-1] in _CONSTANTS:
+                if divided:
+                    raise Unreadable("add brackets to show what is under the fraction bar")
+                value *= self.signed()
+            else:
+                break
+        return value
+
+    def signed(self) -> float:
+        sign = 1.0
+        while symbol := self.take("+", "-"):
+            sign *= 1 if symbol == "+" else -1
+        value = self.atom()
+        if self.take("^"):
+            value = math.pow(value, self.nested(self.signed))
+        return sign * (value / 100 if self.take("%") else value)
+
+    def atom(self) -> float:
+        if not self.tokens:
+            raise Unreadable("a number is missing")
+        token = self.tokens.pop()
+        if token == "(":
+            value = self.nested(self.sum)
+            if not self.take(")"):
+                raise Unreadable("a bracket is not closed")
+            return value
+        if token in _FUNCTIONS:
+            return _FUNCTIONS[token](self.nested(self.atom))
+        if token in _CONSTANTS:
+            return _CONSTANTS[token]
+        if token == "log":
+            raise Unreadable("write ln or log2, to show the base")
+        if not re.match(r"\.?[0-9]", token):
+            raise Unreadable(f"'{token}' is not a number")
+        return float(token)
+
+    def nested(self, rule: Callable[[], float]) -> float:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unreadable(f"it is nested more than {MAX_NESTING} deep")
+        value = rule()
+        self.depth -= 1
+        return value
