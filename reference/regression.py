@@ -247,6 +247,6 @@ def lasso(X: Matrix, y: Vector, lam: float) -> Vector:
         for j in np.flatnonzero(gram.diagonal()):
             pull = targets[j] - gram[j] @ theta + gram[j, j] * theta[j]
             theta[j] = soft_threshold(pull, lam) / gram[j, j]
-        if np.allclose(theta, before, rtol=1e-12, atol=1e-10):
+        if np.allclose(theta, before, rtol=1e-12, atol=1e-9):
             return theta
     raise ValueError("coordinate descent has not converged: the columns are nearly dependent")
