@@ -301,7 +301,7 @@ def one_weight_penalties(rng: Generator) -> Variant | None:
     hint="Each prediction comes from the other two targets alone. The penalty is not an error.",
 )
 def leave_one_out_choice(rng: Generator) -> Variant | None:
-    y, lam = exact(2 * rng.choice(np.arange(-4, 9), 3, replace=False)), exact(rng.choice([1, 3]))
+    y, lam = exact(2 * rng.choice(np.arange(-3, 6), 3, replace=False)), exact(rng.choice([1, 3]))
     lams, others = (0, lam), (y.sum() - y) / 2
     predictions = np.array([others, others / (1 + lam)])
     errors = np.array([regression.empirical_risk(y, row) for row in predictions])
@@ -315,7 +315,7 @@ def leave_one_out_choice(rng: Generator) -> Variant | None:
     ]
     return Variant(
         statement=r"Ridge regression with the constant model $f(x) = \theta$ has the solution"
-        r" $\theta = \bar{y} / (1 + \lambda)$, where $\bar{y}$ is the mean of its training targets."
+        r" $\theta = m / (1 + \lambda)$, where $m$ is the mean of its training targets."
         rf" The data are three points with the targets ${tex(y)}$."
         "\n\n"
         rf"For $\lambda = 0$ and $\lambda = {tex(lam)}$, predict each target from a model fitted to"
