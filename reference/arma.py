@@ -12,6 +12,22 @@ moving-average terms instead, so their coefficients are -theta.
 import numpy as np
 
 from reference.arguments import COUNT, POSITIVE, POSITIVE_COUNT, Array, Vector, checked
+from reference.preconditions import jointly
+
+
+def _stationary(phi: Vector) -> None:
+    if not is_stationary(phi):
+        raise ValueError("only a stationary model has a constant mean, variance and ACF")
+
+
+def _enough_values(phi: Vector, series: Vector) -> None:
+    if len(series) < len(phi):
+        raise ValueError("an AR(p) forecast needs at least p values")
+
+
+def _enough_shocks(theta: Vector, shocks: Vector) -> None:
+    if len(shocks) < len(theta):
+        raise ValueError("an MA(q) forecast needs at least q shocks")
 
 
 @checked(phi="p?", theta="q?", shocks="n")
@@ -71,6 +87,7 @@ def cycle_lengths(phi: Vector) -> Vector:
 
 
 @checked(phi="p?")
+@jointly(_stationary)
 def ar_mean(phi0: float, phi: Vector) -> float:
     """Return the mean of the stationary model r[t] = phi0 + phi[0] r[t-1] + ... + a[t].
 
@@ -78,12 +95,11 @@ def ar_mean(phi0: float, phi: Vector) -> float:
         phi0: the constant term.
         phi: (p,), lag 1 first. It may be empty. Every checked model is stationary.
     """
-    if not is_stationary(phi):
-        raise ValueError("only a stationary model has a constant mean")
     return phi0 / (1 - phi.sum())
 
 
 @checked(phi="p?", max_lag=COUNT)
+@jointly(_stationary)
 def ar_acf(phi: Vector, max_lag: int) -> Vector:
     """Return the exact autocorrelations of a stationary AR(p) model at lags 0 to max_lag.
 
@@ -97,8 +113,6 @@ def ar_acf(phi: Vector, max_lag: int) -> Vector:
     Returns:
         (max_lag + 1,). Entry s belongs to lag s.
     """
-    if not is_stationary(phi):
-        raise ValueError("only a stationary model has an ACF")
     p = len(phi)
     equations = np.eye(p + 1)
     for s in range(1, p + 1):
@@ -185,6 +199,7 @@ def arma_autocovariance(phi: Vector, theta: Vector, sigma2: float, max_lag: int)
 
 
 @checked(phi="p?", series="n", horizon=POSITIVE_COUNT)
+@jointly(_enough_values)
 def ar_forecast(phi0: float, phi: Vector, series: Vector, horizon: int) -> Vector:
     """Return the expected next values of r[t] = phi0 + phi[0] r[t-1] + ... + a[t].
 
@@ -197,8 +212,6 @@ def ar_forecast(phi0: float, phi: Vector, series: Vector, horizon: int) -> Vecto
     Returns:
         (horizon,), the forecasts of r[n], r[n+1], ...
     """
-    if len(series) < len(phi):
-        raise ValueError("an AR(p) forecast needs at least p values")
     values = list(series)
     for _ in range(horizon):
         values.append(phi0 + phi @ values[: -len(phi) - 1 : -1])
@@ -206,6 +219,7 @@ def ar_forecast(phi0: float, phi: Vector, series: Vector, horizon: int) -> Vecto
 
 
 @checked(theta="q?", shocks="n", horizon=POSITIVE_COUNT)
+@jointly(_enough_shocks)
 def ma_forecast(c0: float, theta: Vector, shocks: Vector, horizon: int) -> Vector:
     """Return the expected next values of r[t] = c0 + a[t] - theta[0] a[t-1] - ...
 
@@ -218,8 +232,6 @@ def ma_forecast(c0: float, theta: Vector, shocks: Vector, horizon: int) -> Vecto
     Returns:
         (horizon,), the forecasts of r[n], r[n+1], ...
     """
-    if len(shocks) < len(theta):
-        raise ValueError("an MA(q) forecast needs at least q shocks")
     newest_first = shocks[::-1]
     return np.array([c0 - theta[h:] @ newest_first[: len(theta[h:])] for h in range(horizon)])
 

@@ -124,9 +124,9 @@ def ucb1_choice(values: Vector, counts: Indices, c: float = 2**0.5) -> int:
     Returns:
         The arm's index, from 0 to K - 1.
     """
-    if not counts.all():
-        return int(counts.argmin())
-    return int((values + c * np.sqrt(np.log(counts.sum()) / counts)).argmax())
+    if 0 in counts:
+        return int(np.argmin(counts))
+    return int((values + c * np.sqrt(np.log(sum(counts)) / counts)).argmax())
 
 
 @checked(payouts="T K", epsilon=UNIT_INTERVAL, coins="T", picks="T", step_size=_STEP)

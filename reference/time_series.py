@@ -8,11 +8,23 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc
 
 from reference.arguments import COUNT, POSITIVE_COUNT, Matrix, Scalar, Vector, checked
+from reference.preconditions import jointly
 
 _LEVEL = Scalar("strictly between 0 and 1", lambda x: 0 < x < 1)
 
 
+def _has_an_acf(series: Vector, max_lag: int) -> None:
+    if max_lag >= len(series) or np.ptp(series) == 0:
+        raise ValueError("the series must vary, and be longer than max_lag")
+
+
+def _long_enough_to_fit(series: Vector, p: int) -> None:
+    if len(series) < 2 * p + 2:
+        raise ValueError("fitting AR(p) needs at least 2p + 2 values")
+
+
 @checked(series="n", max_lag=COUNT)
+@jointly(_has_an_acf)
 def sample_acf(series: Vector, max_lag: int) -> Vector:
     """Return the sample autocorrelations at lags 0, 1, ..., max_lag.
 
@@ -27,14 +39,13 @@ def sample_acf(series: Vector, max_lag: int) -> Vector:
         (max_lag + 1,). Entry s belongs to lag s, so entry 0 is 1.
     """
     n = len(series)
-    if max_lag >= n or np.ptp(series) == 0:
-        raise ValueError("the series must vary, and be longer than max_lag")
     deviations = series - series.mean()
     sums = np.array([deviations[s:] @ deviations[: n - s] for s in range(max_lag + 1)])
     return sums / sums[0]
 
 
 @checked(series="n", p=COUNT)
+@jointly(_long_enough_to_fit)
 def fit_ar(series: Vector, p: int) -> tuple[float, Vector, float]:
     """Fit r[t] = phi0 + phi[0] r[t-1] + ... + phi[p-1] r[t-p] + a[t] by least squares.
 
@@ -49,8 +60,6 @@ def fit_ar(series: Vector, p: int) -> tuple[float, Vector, float]:
         the sum of the squared residuals divided by their number, n - p.
     """
     n = len(series)
-    if n < 2 * p + 2:
-        raise ValueError("fitting AR(p) needs at least 2p + 2 values")
     lagged = [series[p - lag : n - lag] for lag in range(1, p + 1)]
     design = np.column_stack([np.ones(n - p), *lagged])
     coefficients = np.linalg.lstsq(design, series[p:])[0]
@@ -145,8 +154,7 @@ def order_criteria(series: Vector, max_order: int) -> Matrix:
     Every order predicts the same m = n - max_order values. The criteria are ln sigma2 + 2p/m
     and ln sigma2 + p ln(m)/m, and the best order is the column with the lowest value.
     """
-    if len(series) < 2 * max_order + 2:
-        raise ValueError("comparing orders needs at least 2 max_order + 2 values")
+    _long_enough_to_fit(series, max_order)
     m, orders = len(series) - max_order, np.arange(max_order + 1)
     misfit = np.log([fit_ar(series[max_order - p :], p)[2] for p in range(max_order + 1)])
     return misfit + np.outer([2, np.log(m)], orders) / m

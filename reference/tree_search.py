@@ -16,7 +16,6 @@ from reference.arguments import (
     NON_NEGATIVE,
     POSITIVE_COUNT,
     UNIT_INTERVAL,
-    Index,
     Indices,
     Matrix,
     Reals,
@@ -54,7 +53,9 @@ def minimax(game: Game, state: Hashable) -> dict[int, float]:
     return {move: worth(game.play(state, move)) for move in game.moves(state)}
 
 
-@checked(wins=Reals("m", low=0), visits=Index("m"), parent_visits=POSITIVE_COUNT, c=NON_NEGATIVE)
+@checked(
+    wins=Reals("m", low=0), visits=Reals("m", low=1), parent_visits=POSITIVE_COUNT, c=NON_NEGATIVE
+)
 def uct_scores(wins: Vector, visits: Indices, parent_visits: int, c: float = 2**0.5) -> Vector:
     """Return each child's score, wins / visits + c * sqrt(ln(parent_visits) / visits).
 
@@ -67,9 +68,7 @@ def uct_scores(wins: Vector, visits: Indices, parent_visits: int, c: float = 2**
     Returns:
         (m,).
     """
-    if not visits.all():
-        raise ValueError("only a visited child has a score")
-    return wins / visits + c * np.sqrt(np.log(parent_visits) / visits)
+    return np.divide(wins, visits) + c * np.sqrt(np.log(parent_visits) / visits)
 
 
 @checked(c=NON_NEGATIVE)

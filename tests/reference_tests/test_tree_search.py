@@ -91,7 +91,7 @@ def test_search_finds_the_minimax_move_and_keeps_its_books(stones):
 @pytest.mark.parametrize(
     ("function", "arguments", "message"),
     [
-        (tree_search.uct_scores, ([0, 1], [0, 1], 2), "visited child"),
+        (tree_search.uct_scores, ([0, 1], [0, 1], 2), "below 1"),
         (tree_search.rollout, (GAME, 9, [0.1]), "ran out"),
         (tree_search.rollout, (GAME, 1, [1.0]), "above"),
         (tree_search.back_up, ({}, (), -1), "between 0 and 1"),
