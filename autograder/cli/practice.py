@@ -1,0 +1,55 @@
+"""`sml practice` and `sml exam`."""
+
+import argparse
+import secrets
+from pathlib import Path
+from typing import Any
+
+
+def register(commands: Any) -> None:
+    summary = "open the practice app: drills, timed exams and progress"
+    parser = commands.add_parser("practice", help=summary, description=summary)
+    parser.add_argument("--port", type=int, metavar="N", help="default: 8642, or any free port")
+    parser.add_argument("--no-browser", action="store_true", help="only print the address")
+    parser.add_argument(
+        "--data-dir",
+        type=Path,
+        metavar="DIR",
+        help="where progress is kept (default: your data folder)",
+    )
+    parser.set_defaults(run=practice)
+
+    summary = "write printable exam papers and their keys"
+    parser = commands.add_parser("exam", help=summary, description=summary)
+    parser.add_argument(
+        "topics", nargs="+", metavar="TOPIC", help="midterm, final, or homeworks such as hw12"
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same paper")
+    parser.add_argument(
+        "--versions", type=int, default=1, metavar="N", help="equivalent papers with other numbers"
+    )
+    parser.add_argument("--minutes", type=int, default=120, metavar="N", help="default: 120")
+    parser.add_argument(
+        "--output", type=Path, default=Path("exams"), metavar="DIR", help="default: exams"
+    )
+    parser.set_defaults(run=exam)
+
+
+def practice(options: argparse.Namespace) -> None:
+    from autograder.practice.bank import Bank
+    from autograder.practice.server import serve
+
+    serve(Bank.for_folder(Path.cwd()), options.port, options.data_dir, not options.no_browser)
+
+
+def exam(options: argparse.Namespace) -> None:
+    from autograder.practice.bank import Bank
+    from autograder.practice.composing import compose
+    from autograder.practice.printing import write_papers
+
+    # Too many seeds to search, since whoever finds the seed can print the key.
+    seed = secrets.randbelow(10**15) if options.seed is None else options.seed
+    paper = compose(Bank.for_folder(Path.cwd()), options.topics, options.minutes, seed)
+    paths = write_papers(paper, options.versions, options.output)
+    print(f"{paper.name}: {paper.points:g} points in {paper.minutes} minutes, seed {seed}")
+    print(*paths, sep="\n")

@@ -1,0 +1,66 @@
+"""The questions of a course, by topic. A topic is a homework."""
+
+import functools
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from autograder.authoring.content import BUNDLED, Homework, all_homeworks, complete
+from autograder.errors import UserError
+from autograder.questions import Question
+
+STANDARD_EXAMS = {"midterm": range(1, 7), "final": range(7, 15)}
+
+
+class Topic:
+    def __init__(self, homework: Homework) -> None:
+        self._homework = homework
+        self.name, self.title = homework.name, homework.title
+        digits = re.match(r"hw(\d+)", self.name)
+        self.number = int(digits[1]) if digits else None
+
+    @functools.cached_property
+    def questions(self) -> dict[str, Question]:
+        return self._homework.questions | self._homework.concepts
+
+    def of_kind(self, kind: str) -> list[Question]:
+        return [question for question in self.questions.values() if question.kind == kind]
+
+
+class Bank:
+    """A topic's questions are loaded when first needed, so a paper reads only its own topics."""
+
+    def __init__(self, root: Path = BUNDLED) -> None:
+        self.topics = {homework.name: Topic(homework) for homework in all_homeworks(root)}
+        if not self.topics:
+            raise UserError(f"there are no homeworks in {root}")
+
+    @classmethod
+    def for_folder(cls, folder: Path) -> "Bank":
+        """Return a course folder's own questions, or elsewhere the bundled ones."""
+        return cls(folder / "source_notebooks" if (folder / "course.toml").exists() else BUNDLED)
+
+    def stocked(self) -> list[Topic]:
+        return [topic for topic in self.topics.values() if topic.questions]
+
+    def find(self, topic: str, name: str) -> Question | None:
+        return self.topics[topic].questions.get(name) if topic in self.topics else None
+
+    def covered_by(self, exam: str) -> list[Topic]:
+        return [topic for topic in self.topics.values() if topic.number in STANDARD_EXAMS[exam]]
+
+    def select(self, words: Sequence[str]) -> list[Topic]:
+        """Return, in course order, the topics meant by words like `final`, `hw12` and `hmm`."""
+        subjects = {name.partition("_")[2]: name for name in self.topics}
+        chosen = set()
+        for word in words:
+            if word.lower() in STANDARD_EXAMS:
+                chosen |= {topic.name for topic in self.covered_by(word.lower())}
+            else:
+                chosen.add(subjects.get(word.lower()) or complete(word, list(self.topics), "topic"))
+        topics = [t for t in self.topics.values() if t.name in chosen and t.questions]
+        if not topics:
+            raise UserError(
+                f"there are no questions for {', '.join(words)}" if words else "choose a topic"
+            )
+        return topics

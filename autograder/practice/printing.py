@@ -1,0 +1,79 @@
+"""Papers and their keys, as pages that need no other file and print on A4 or Letter."""
+
+import base64
+import functools
+import itertools
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.practice.composing import Item, Paper, letters, paper_code
+from autograder.practice.sheets import Entries, Sheet, Solution, sheet_of, solution_of, spelled
+from autograder.practice.templating import STATIC, environment
+from autograder.questions import Slip
+
+MAX_VERSIONS = 200
+_FONT = "latinmodern-math.woff2"
+
+
+@dataclass(frozen=True)
+class PrintedQuestion:
+    item: Item
+    sheet: Sheet
+    solution: Solution
+
+    @property
+    def points_by_part(self) -> list[float]:
+        total = sum(part.weight for part in self.solution.key)
+        return [self.sheet.points * part.weight / total for part in self.solution.key]
+
+    @property
+    def slips(self) -> list[tuple[Slip, Entries]]:
+        """Each known slip, with the entries by which a marker can tell it."""
+        variant = self.item.variant
+        return [(slip, spelled(variant, variant.values_of(slip))) for slip in variant.slips]
+
+
+def write_papers(paper: Paper, versions: int, folder: Path) -> list[Path]:
+    """Write each version's paper and key. Names carry a code, so no other paper's key is lost."""
+    if not 1 <= versions <= MAX_VERSIONS:
+        raise UserError(f"--versions must be from 1 to {MAX_VERSIONS}")
+    drawn = list(itertools.islice(paper.versions(), versions))
+    code, paths = paper_code(drawn[0]), []
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for index, items in enumerate(drawn):
+            for kind, page in render_version(paper, items, index, code).items():
+                paths.append(folder / f"{paper.name}-{code}-{letters(index).upper()}-{kind}.html")
+                paths[-1].write_text(page, "utf-8")
+    except OSError as error:
+        raise UserError(f"cannot write to {folder}: {error.strerror}") from None
+    return paths
+
+
+def render_version(paper: Paper, items: list[Item], index: int, code: str) -> dict[str, str]:
+    questions = [
+        PrintedQuestion(i, sheet_of(i.topic, i.question, i.variant), solution_of(i.variant))
+        for i in items
+    ]
+    concepts, hand = ([q for q in questions if q.sheet.kind == k] for k in ("concept", "hand"))
+    points = [("1", sum(q.sheet.points for q in concepts))] if concepts else []
+    values = {
+        "paper": paper,
+        "code": code,
+        "version": letters(index).upper(),
+        "version_number": index + 1,
+        "concepts": concepts,
+        "hand": hand,
+        "points_by_question": points + [(q.item.label, q.sheet.points) for q in hand],
+        "style": _style(),
+    }
+    template = environment().get_template
+    return {kind: template(f"printed_{kind}.html").render(values) for kind in ("paper", "key")}
+
+
+@functools.cache
+def _style() -> str:
+    font = base64.b64encode((STATIC / _FONT).read_bytes()).decode()
+    css = "".join((STATIC / name).read_text("utf-8") for name in ("prose.css", "paper.css"))
+    return css.replace(_FONT, f"data:font/woff2;base64,{font}")

@@ -1,0 +1,62 @@
+// Keyboard movement between answer boxes, and small courtesies while answering.
+
+const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+
+function moveTo(control) {
+  control?.focus();
+  if (control?.type === "text") control.select();
+}
+
+function neighbour(input, [down, right]) {
+  const cell = input.closest("td");
+  if (cell) {
+    const row = cell.closest("table").rows[cell.parentElement.rowIndex + down];
+    return row?.cells[cell.cellIndex + right]?.querySelector("input");
+  }
+  const inputs = [...input.closest(".box").querySelectorAll("input")];
+  return down ? inputs[inputs.indexOf(input) + down] : null;
+}
+
+// Left and right belong to the caret until it reaches an end, or the whole entry is selected.
+function caretLeaves(input, right) {
+  if (right < 0) return input.selectionStart === 0;
+  return right === 0 || input.selectionEnd === input.value.length;
+}
+
+document.addEventListener("keydown", (event) => {
+  const control = event.target;
+  if (!control.matches(".box :is(input, select)") || event.isComposing) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (event.key === "Enter") {
+    const controls = [...control.form.querySelectorAll(".box :is(input, select)")];
+    const next = controls.slice(controls.indexOf(control)).find((c) => c.name !== control.name);
+    event.preventDefault();
+    if (next) moveTo(next);
+    else if (control.form.matches("[data-drill]")) control.form.requestSubmit();
+  } else if (control.type === "text" && event.key in STEPS) {
+    const step = STEPS[event.key];
+    const next = caretLeaves(control, step[1]) && neighbour(control, step);
+    if (!next) return;
+    event.preventDefault();
+    moveTo(next);
+  }
+});
+
+// Captured, so that the exam's own listener reads the boxes after this one has set them.
+document.addEventListener("input", ({ target }) => {
+  const cell = target.closest(".cell");
+  if (!cell) return;
+  // A mark or a complaint was about the old entry.
+  cell.classList.remove("right", "followed", "wrong");
+  cell.querySelector(".sign")?.remove();
+  document.getElementById(`problem-${target.name}`).textContent = "";
+  for (const other of cell.querySelectorAll("input, select")) {
+    other.removeAttribute("aria-invalid");
+    const clash = (other.value === "none") !== (target.value === "none");
+    if (target.type === "checkbox" && target.checked && clash) other.checked = false;
+  }
+}, true);
+
+document.querySelector("[data-hint]")?.addEventListener("toggle", () => {
+  document.querySelector("[name=hinted]").value = "1";
+});

@@ -1,0 +1,53 @@
+"""The Jinja environment that the app and the printed papers share."""
+
+import functools
+from datetime import datetime
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from autograder.practice import typesetting
+
+STATIC = Path(__file__).parent / "static"
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 2):g}"
+
+
+def _counted(value: float, noun: str, plural: str = "") -> str:
+    return f"{_number(value)} {noun if value == 1 else plural or noun + 's'}"
+
+
+def _duration(minutes: float) -> str:
+    hours, rest = divmod(round(minutes), 60)
+    words = [_counted(hours, "hour")] * bool(hours) + [_counted(rest, "minute")] * bool(rest)
+    return " ".join(words) or "under a minute"
+
+
+def _day(timestamp: float) -> str:
+    moment = datetime.fromtimestamp(timestamp)
+    return f"{moment.day} {moment:%b %Y}"
+
+
+@functools.cache
+def environment() -> jinja2.Environment:
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {
+        "number": _number,
+        "counted": _counted,
+        "duration": _duration,
+        "day": _day,
+        "percent": lambda fraction: f"{fraction:.0%}",
+        "markdown": lambda text: Markup(typesetting.line(text)),
+        "plain": typesetting.plain,
+    }
+    return templates
