@@ -141,8 +141,9 @@ def network_joint(parents: Parents, tables: Sequence[Array]) -> Array:
         An array with one axis for each variable, in the order 0, 1, 2, ...:
         joint[a, b, c] is p(x0 = a, x1 = b, x2 = c). Variables may differ in their number of values.
     """
-    values = np.indices([table.shape[-1] for table in tables], sparse=True)
-    joint: Any = 1
+    n_values = [table.shape[-1] for table in tables]
+    values = np.indices(n_values, sparse=True)
+    joint = np.ones(n_values, dtype=int)
     for v, table in enumerate(tables):
         joint = joint * table[tuple(values[u] for u in [*parents[v], v])]
     return joint
