@@ -157,7 +157,7 @@ def kmeans_iteration(rng: Generator) -> Variant | None:
 )
 def kmeans_seeding(rng: Generator) -> Variant | None:
     X, u = grid_points(rng, 6, 6), exact(rng.integers(1, 10), 10)
-    others = NAMES[2:]
+    others = NAMES[:4]
     squares = exact(clustering.squared_distances(X[2:], X[:2]))
     nearest = squares.min(axis=1)
     chances = nearest / nearest.sum()
@@ -312,7 +312,7 @@ def cosine_medoid(rng: Generator) -> Variant | None:
 
     if not (apart.all() and dots.all()) or np.diff(np.sort(totals(apart)))[0] < 0.02:
         return None
-    headings = [f"{names[i]}, {names[j]}" for i, j in zip(*pairs, strict=True)]
+    headings = [f"{names[i]} and {names[j]}" for i, j in zip(*pairs, strict=True)]
     lines = [
         f"- {heading}: $1 - {dot}/{product} = {tex(value)}$"
         for heading, dot, product, value in zip(headings, dots, products, apart, strict=True)

@@ -215,12 +215,12 @@ def mixture_m_step(rng: Generator) -> Variant | None:
 )
 def mixture_bic(rng: Generator) -> Variant | None:
     d, covariance = int(rng.integers(2, 5)), str(rng.choice(["spherical", "full"]))
-    n, log_n = ((55, 4), (148, 5), (403, 6), (2981, 8))[rng.integers(4)]
+    n, log_n = ((148, 5), (403, 6))[rng.integers(2)]
     sizes, half = np.arange(1, 5), exact(log_n, 2)
     free = np.array([mixtures.parameter_count(int(k), d, covariance) for k in sizes])
     each = int(free[1] - free[0])
     gains = np.sort(rng.integers(2, int(2.4 * half * each), 3))[::-1]
-    losses = 10 * (n * d // 6) - np.cumsum([0, *gains])
+    losses = 10 * int(rng.integers(40, 70)) - np.cumsum([0, *gains])
     scores = losses + half * free
     if np.diff(np.sort(scores))[0] < 2 or scores.argmin() == 3:
         return None
