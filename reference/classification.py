@@ -274,7 +274,7 @@ def class_statistics(X: Matrix, y: Indices) -> tuple[Matrix, Matrix]:
 
 @checked(X="n d", y=_BINARY)
 def fisher_direction(X: Matrix, y: Vector) -> Vector:
-    """Return the unit vector w that maximises Fisher's ratio, (w S_B w) / (w S_W w).
+    """Return a w that maximises Fisher's ratio, (w . (m_1 - m_0))^2 / (w S_W w).
 
     S_W is the within-class scatter: the sum, over all points, of (x - m)(x - m)^T, where m is
     the mean of the point's own class. It is invertible in every checked case.
@@ -284,14 +284,13 @@ def fisher_direction(X: Matrix, y: Vector) -> Vector:
         y: (n,) labels, each 0 or 1. Both classes appear, in unequal numbers.
 
     Returns:
-        (d,), of length 1, signed so that class 1 has the larger projected mean.
+        (d,), of any length, but signed so that class 1 has the larger projected mean.
     """
     if y.min() == y.max():
         raise ValueError("y must hold both classes")
     mean_0, mean_1 = X[y == 0].mean(axis=0), X[y == 1].mean(axis=0)
     deviations = X - np.where(y[:, None] == 1, mean_1, mean_0)
-    w = np.linalg.solve(deviations.T @ deviations, mean_1 - mean_0)
-    return w / np.linalg.norm(w)
+    return np.linalg.solve(deviations.T @ deviations, mean_1 - mean_0)
 
 
 @checked(X="n d", w="d", y=_BINARY)

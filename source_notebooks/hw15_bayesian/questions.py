@@ -297,9 +297,11 @@ def posterior_over_models(rng: Generator) -> Variant | None:
         r" probability, its log evidence $\ln p(D \mid M)$, and its predictive mean at a new input."
         + table(np.array([priors, logs, predictions]), ("prior", "log evidence", "mean"), MODELS)
         + "Find the posterior probability of each model, and the predictive mean after averaging"
-        " over the models.",
+        " over the models. Keep four decimals in your working.",
         parts=[
-            numbers("posterior", r"$p(M \mid D)$", posterior, columns=MODELS, decimals=3),
+            numbers(
+                "posterior", r"$p(M \mid D)$", posterior, columns=MODELS, decimals=3, within=0.002
+            ),
             numbers(
                 "average",
                 "The averaged prediction",

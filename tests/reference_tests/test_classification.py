@@ -118,7 +118,7 @@ def test_fisher_direction_matches_scikit_learn_and_maximises_the_ratio():
     X, y = data(7)
     expected = LinearDiscriminantAnalysis(solver="lsqr").fit(X, y).coef_[0]
     w = classification.fisher_direction(X, y)
-    np.testing.assert_allclose(w, expected / np.linalg.norm(expected))
+    np.testing.assert_allclose(len(X) * w, expected)
     groups = [X[y == label] @ w for label in (0, 1)]
     ratio = (groups[1].mean() - groups[0].mean()) ** 2 / sum(len(g) * g.var() for g in groups)
     assert classification.fisher_ratio(w, X, y) == pytest.approx(ratio)
