@@ -23,8 +23,8 @@ ACTIVATION = one_of("sigmoid", "tanh", "softplus", "relu")
 
 
 @checked(z="...")
-def tanh(z: Array) -> Array:
-    """Return (e^z - e^-z) / (e^z + e^-z) for each entry of z.
+def stable_tanh(z: Array) -> Array:
+    """Return tanh(z) = (e^z - e^-z) / (e^z + e^-z) for each entry of z.
 
     Args:
         z: an array of any shape. Entries may be as far out as -1000 and 1000, where e^z or
@@ -67,7 +67,8 @@ def relu(z: Array) -> Array:
 @checked(activation=ACTIVATION)
 def activate(z: Array, activation: str) -> Array:
     """Apply the function named "sigmoid", "tanh", "softplus" or "relu" to each entry of z."""
-    return {"sigmoid": sigmoid, "tanh": tanh, "softplus": softplus, "relu": relu}[activation](z)
+    functions = {"sigmoid": sigmoid, "tanh": stable_tanh, "softplus": softplus, "relu": relu}
+    return functions[activation](z)
 
 
 @checked(z="...", activation=ACTIVATION)
@@ -86,7 +87,7 @@ def activation_derivative(z: Array, activation: str) -> Array:
     if activation == "sigmoid":
         return sigmoid(z) * sigmoid(-z)
     if activation == "tanh":
-        return 1 - tanh(z) ** 2
+        return 1 - stable_tanh(z) ** 2
     if activation == "softplus":
         return sigmoid(z)
     return np.where(z > 0, 1, 0).astype(z.dtype)

@@ -91,7 +91,17 @@ def forward_pass(weights: Layers, biases: Layers, X: Matrix, activation: str) ->
 
 @checked(scores="n k", head=_HEAD)
 def head_output(scores: Matrix, head: str) -> Matrix:
-    """Return the predictions, (n, k): the scores themselves, their sigmoid or their softmax."""
+    """Return the predictions that a network's scores stand for.
+
+    Args:
+        scores: (n, k), the last layer's pre-activations. They may be as large as 1000, of
+            either sign, and different rows may be of very different sizes.
+        head: "squared" for the scores themselves, "logistic" for the sigmoid of each score, or
+            "softmax" for the softmax of each row.
+
+    Returns:
+        (n, k).
+    """
     if head == "squared":
         return scores
     return sigmoid(scores) if head == "logistic" else softmax(scores)
@@ -102,7 +112,8 @@ def head_loss(scores: Matrix, Y: Matrix, head: str) -> float:
     """Return the loss of a network's scores: summed over the k outputs, averaged over the n points.
 
     Args:
-        scores: (n, k), the last layer's pre-activations. They may be as large as 1000.
+        scores: (n, k), the last layer's pre-activations. They may be as large as 1000, of
+            either sign, where a probability rounds to 0 but its logarithm is finite.
         Y: (n, k) targets.
         head: which loss a point with scores s and targets y has. Logarithms are natural.
             "squared": 1/2 sum_j (s_j - y_j)^2.

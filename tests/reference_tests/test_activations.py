@@ -4,7 +4,7 @@ import pytest
 from autograd import elementwise_grad
 from scipy.special import expit
 
-from reference.activations import activate, activation_derivative, softplus, tanh
+from reference.activations import activate, activation_derivative, softplus, stable_tanh
 
 ORACLES = {
     "sigmoid": lambda z: 1 / (1 + anp.exp(-z)),
@@ -26,7 +26,7 @@ def test_values_and_derivatives_match_autograd(name):
 @pytest.mark.filterwarnings("error")
 def test_extreme_inputs_keep_their_precision():
     z = np.array([-1000, -40, -1e-12, 1e-12, 40, 1000])
-    np.testing.assert_allclose(tanh(z), np.tanh(z), rtol=1e-14)
+    np.testing.assert_allclose(stable_tanh(z), np.tanh(z), rtol=1e-14)
     np.testing.assert_allclose(softplus(z), np.logaddexp(0, z), rtol=1e-14)
     np.testing.assert_allclose(activation_derivative(z, "sigmoid"), expit(z) * expit(-z))
 
