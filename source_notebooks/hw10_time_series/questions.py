@@ -61,10 +61,10 @@ def sample_autocorrelation(rng: Generator) -> Variant | None:
     return Variant(
         statement="Here is a short series:"
         + table([series], ["$r_t$"], [str(t) for t in range(1, 7)], corner="$t$")
-        + r"Find its mean $\bar r$, the sums $S_s$ of the products of deviations from $\bar r$ that"
+        + r"Find its mean $m$, the sums $S_s$ of the products of deviations from $m$ that"
         r" lie $s$ steps apart, and the sample autocorrelations $\hat\rho_s$.",
         parts=[
-            numbers("mean", r"$\bar r$", mean),
+            numbers("mean", "$m$", mean),
             numbers(
                 "sums",
                 "$S_s$",
@@ -128,9 +128,9 @@ def ar1_moments(rng: Generator) -> Variant | None:
         return None
     mean, rho = arma.ar_mean(phi0, phi), arma.psi_weights(phi, NONE, 4)[1:]
     return Variant(
-        statement=f"A stationary series follows{ar_model(phi0, phi)}{white_noise(sigma2)} Find its"
-        r" mean, its variance, its autocorrelations $\rho_s$, and the covariance of values two"
-        " steps apart.",
+        statement=f"A stationary series follows{ar_model(phi0, phi)}{white_noise(sigma2)} Find"
+        r" the mean of $r_t$, its variance, its autocorrelations $\rho_s$, and the covariance"
+        " of values two steps apart.",
         parts=[
             numbers("mean", r"$\mathrm{E}[r_t]$", mean),
             numbers("variance", r"$\mathrm{Var}(r_t)$", variance),
@@ -191,6 +191,11 @@ def ar2_stationarity(rng: Generator) -> Variant | None:
         return None
     roots, stationary = arma.characteristic_roots(phi), arma.is_stationary(phi)
     nearest = abs(roots[0])
+
+    def smallest_modulus(discriminant: float) -> float:
+        numerators = float(phi[0]) + np.array([1, -1]) * np.emath.sqrt(discriminant)
+        return np.abs(numerators).min() / abs(2 * phi[1])
+
     if has_cycle:
         solving = (
             "It is negative, so the roots are a complex pair of equal modulus. Their product is"
@@ -223,10 +228,10 @@ def ar2_stationarity(rng: Generator) -> Variant | None:
         " discriminant, and the modulus of its root nearest to 0. Is the model weakly stationary?",
         parts=[
             numbers("discriminant", "The discriminant, $b^2 - 4ac$", discriminant),
-            numbers("modulus", "The smallest $|z|$", nearest, decimals=2),
+            numbers("modulus", "The smallest $|z|$", nearest, decimals=2, follows=smallest_modulus),
             choice(
                 "stationary",
-                "Stationary?",
+                "Weakly stationary",
                 "yes" if stationary else "no",
                 ("yes", "no"),
                 follows=lambda modulus: "yes" if modulus > 1 + 1e-6 else "no",
@@ -257,8 +262,8 @@ def ar2_acf(rng: Generator) -> Variant | None:
 
     return Variant(
         statement=f"A stationary series follows{ar_model(phi0, phi)}where $a_t$ is white noise with"
-        r" mean 0. Find its mean, and its autocorrelations $\rho_s$. You may round each to 3"
-        " decimals before you use it.",
+        r" mean 0. Find the mean of $r_t$, and its autocorrelations $\rho_s$. You may round each"
+        " to 3 decimals before you use it.",
         parts=[
             numbers("mean", r"$\mathrm{E}[r_t]$", mean),
             numbers("rho1", r"$\rho_1$", rho[0], decimals=3),
@@ -327,8 +332,8 @@ def ma_moments(rng: Generator) -> Variant | None:
         lines.append(r"- $\gamma_3 = 0$, since values three steps apart share no shock.")
     return Variant(
         statement=f"A series follows{ma_model(whole(rng, 1, 9), theta)}{white_noise(sigma2)} Find"
-        r" its autocovariances $\gamma_s = \mathrm{Cov}(r_t, r_{t-s})$, of which $\gamma_0$ is the"
-        r" variance, and its autocorrelations $\rho_s$.",
+        r" the autocovariances $\gamma_s = \mathrm{Cov}(r_t, r_{t-s})$, of which $\gamma_0$ is the"
+        r" variance, and the autocorrelations $\rho_s$.",
         parts=[
             numbers("gamma", r"$\gamma_s$", gamma, columns=LAGS, weight=6),
             numbers(

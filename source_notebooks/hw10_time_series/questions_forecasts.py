@@ -63,7 +63,7 @@ def ar2_forecasts(rng: Generator) -> Variant | None:
         return phi0 + phi @ [newer, older]
 
     return Variant(
-        statement=f"A series follows{ar_model(phi0, phi)}{white_noise(sigma2)} It ends with"
+        statement=f"A series follows{ar_model(phi0, phi)}{white_noise(sigma2)} So far,"
         f" $r_{{98}} = {series[0]}$, $r_{{99}} = {series[1]}$ and $r_{{100}} = {series[2]}$."
         " Forecast $r_{100+h}$ for $h = 1, 2, 3$, and find the variance of each forecast's error.",
         parts=[
@@ -130,9 +130,9 @@ def ma2_forecasts(rng: Generator) -> Variant:
     ]
     return Variant(
         statement=f"A series follows{ma_model(c0, theta)}{white_noise(sigma2)} You observe"
-        f" $r_1, r_2, r_3 = {', '.join(map(tex, series))}$. Taking the shocks before $t = 1$ to be"
-        " 0, recover $a_1, a_2, a_3$. Then forecast $r_{3+h}$ for $h = 1, 2, 3$, and find the"
-        " variance of each forecast's error.",
+        f" $r_1 = {tex(series[0])}$, $r_2 = {tex(series[1])}$ and $r_3 = {tex(series[2])}$. Taking"
+        " the shocks before $t = 1$ to be 0, recover $a_1, a_2, a_3$. Then forecast $r_{3+h}$ for"
+        " $h = 1, 2, 3$, and find the variance of each forecast's error.",
         parts=[
             numbers("a1", "$a_1$", shocks[0]),
             numbers("a2", "$a_2$", shocks[1], follows=lambda a1: series[1] - c0 + theta[0] * a1),

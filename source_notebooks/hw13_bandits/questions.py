@@ -194,8 +194,8 @@ def next_ucb1_arm(rng: Generator) -> Variant | None:
     return Variant(
         statement="A bandit's three arms have this record:"
         + table(np.array([counts, totals]), ("pulls", "total reward"), ARMS[:3])
-        + rf"Find each arm's score $Q + c \sqrt{{\ln t / N}}$ with $c = {tex(c)}$, where $t$ is the"
-        " total number of pulls so far. Which arm does UCB1 pull next?",
+        + rf"Find each arm's score $Q + c \sqrt{{(\ln t) / N}}$ with $c = {tex(c)}$, where $N$"
+        " is its number of pulls and $t$ the total so far. Which arm does UCB1 pull next?",
         parts=[
             numbers("scores", "Scores", scores, columns=ARMS[:3], decimals=3),
             choice(
@@ -233,11 +233,11 @@ def hoeffding_confidence(rng: Generator) -> Variant | None:
         statement="For $n$ independent rewards between 0 and 1, with sample mean $Q$ and true mean"
         r" $q$, Hoeffding's inequality says $$P(q \ge Q + u) \le e^{-2 n u^2}.$$"
         f"An arm has $Q = {estimate}$ after $n = {n}$ pulls.\n\n"
-        f"1. Evaluate the bound for $u = {margin}$.\n"
-        f"2. Find the upper confidence bound $Q + u$ for which it equals ${risk}$.\n"
-        f"3. Find the fewest pulls for which it is at most ${risk}$ with $u = {margin}$.",
+        f"1. Evaluate the right-hand side for $u = {margin}$.\n"
+        f"2. Find the upper confidence bound $Q + u$ for which that side equals ${risk}$.\n"
+        f"3. Find the fewest pulls for which that side is at most ${risk}$ with $u = {margin}$.",
         parts=[
-            numbers("probability", "The bound", chance, decimals=3),
+            numbers("probability", "The right-hand side", chance, decimals=3),
             numbers("upper", "$Q + u$", estimate + reach, decimals=3),
             numbers("pulls", "The fewest pulls", int(needed) + 1),
         ],
@@ -287,7 +287,7 @@ def bandit_regret(rng: Generator) -> Variant | None:
         + table([means, pulls], ("true mean", "pulls"), ARMS)
         + "Find the agent's total regret: the expected reward that these pulls lost, against always"
         rf" pulling the best arm. Another agent plays ε-greedy with $\varepsilon = {tex(epsilon)}$,"
-        " and its estimates already equal the true means. Find its expected regret over the next"
+        " and its estimates stay equal to the true means. Find its expected regret over the next"
         " 1,000 pulls.",
         parts=[
             numbers("regret", "The first agent's regret", regret),

@@ -86,7 +86,8 @@ def minimax_moves(rng: Generator) -> Variant | None:
     values = np.array(list(tree_search.minimax(game, ()).values()))
     averages = results.mean(axis=1)
     best = [move for move, value in zip(MOVES, values, strict=True) if value == values.max()]
-    if len(best) == 3 or MOVES[averages.argmax()] in best:
+    favourite = MOVES[averages.argmax()]
+    if len(best) == 3 or len(set(averages)) < 3 or (favourite in best and rng.random() < 0.8):
         return None
     labels: dict[Path, str] = {(): "root"} | {(k,): move for k, move in enumerate(MOVES)}
     labels |= {(k, j): tex(results[k, j]) for k in range(3) for j in range(3)}
@@ -118,7 +119,7 @@ def minimax_moves(rng: Generator) -> Variant | None:
         working="A perfect opponent leaves you the smallest share, and a random one the mean.\n\n"
         + "\n".join(lines)
         + f"\n\nThe largest minimum belongs to {' and '.join(best)}. Rollouts alone would favour"
-        f" {MOVES[averages.argmax()]}, which is why MCTS also lets the opponent learn its replies.",
+        f" {favourite}. The two need not agree, so MCTS also lets the opponent learn its replies.",
         slips=[
             Slip(
                 "a helpful opponent",
@@ -156,7 +157,7 @@ def score_lines(tree: Tree, parent: Path, c: float) -> str:
     lines = []
     for k, score in enumerate(child_scores(tree, parent, c)):
         wins, visits = tree[(*parent, k)]
-        bonus = rf"{'' if c == 1 else tex(c)} \sqrt{{\ln {tree[parent][1]} / {visits}}}"
+        bonus = rf"{'' if c == 1 else tex(c)} \sqrt{{(\ln {tree[parent][1]}) / {visits}}}"
         lines.append(
             rf"- {name((*parent, k))}: $\frac{{{wins}}}{{{visits}}} + {bonus}"
             rf" \approx {tex(score, 3)}$"
@@ -177,7 +178,9 @@ def mcts_iteration(rng: Generator) -> Variant | None:
     move = int(first.argmax())
     second = child_scores(tree, (move,), c)
     path, result = (move, int(second.argmax())), int(winner == "O")
-    if min(np.diff(np.sort(scores))[-1] for scores in (first, second)) < 0.02:
+    # Every choice is clear, also under the moves that only a slip would select.
+    choices = [first, *(child_scores(tree, (k,), c) for k in range(3))]
+    if min(np.diff(np.sort(scores))[-1] for scores in choices) < 0.02:
         return None
 
     def backed_up(leaf: str, result: int = result) -> Matrix:
@@ -210,7 +213,7 @@ def mcts_iteration(rng: Generator) -> Variant | None:
         " counted for the player who moved **into** it: X at the shaded nodes, and O at the others."
         " Deeper nodes are not drawn."
         + draw_statistics(tree)
-        + rf"Run one iteration of MCTS with the UCT score $w/n + c \sqrt{{\ln N / n}}$, where"
+        + rf"Run one iteration of MCTS with the UCT score $w/n + c \sqrt{{(\ln N) / n}}$, where"
         f" $c = {tex(c)}$ and $N$ is the parent's visits. Score the root's children, then the"
         " children of the one that you select, and name the bottom node that you reach. The search"
         f" goes on below it, and the rollout ends in **a win for {winner}**. Back that up.",
