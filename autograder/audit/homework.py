@@ -1,40 +1,67 @@
 """The whole audit of one homework."""
 
+import contextlib
+import secrets
 from collections.abc import Iterator
 
 from autograder.audit.exercises import audit_exercise
+from autograder.audit.notebooks import RunNotebooks
 from autograder.audit.questions import audit_question, raw_latex
-from autograder.authoring.content import Homework
-from autograder.authoring.notebook import Notebook, build_solutions
-from autograder.authoring.sources import import_lines
+from autograder.audit.release import audit_release
+from autograder.authoring.content import Homework, derive_seed
+from autograder.authoring.freeze import checks_zip
+from autograder.authoring.notebook import build_solutions, notebook_json, without_solutions
+from autograder.grading.intake import Files
 from autograder.markup import to_html
-from autograder.runtime.calling import Namespace
+from autograder.runtime.frozen import zip_name
+from autograder.sandbox.launchers import Launcher
+from autograder.sandbox.profile import Profile
 
 _CONCEPT_SEEDS = 3
 
 
-def audit_homework(homework: Homework, seeds: int, question_seeds: int) -> Iterator[str]:
-    solutions = build_solutions(homework)
-    right = {"the solution": _solved(solutions)}
+def audit_homework(
+    homework: Homework,
+    seeds: int,
+    question_seeds: int,
+    secret: str = "",
+    released: Files | None = None,
+) -> Iterator[str]:
+    """In a course, the audit also covers its own graded cases, and the `released` folder."""
+    solutions = build_solutions(homework, secret)
     others = homework.module("other_solutions")
-    for name, exercise in homework.exercises.items():
-        styles = right | ({"other_solutions.py": vars(others)} if hasattr(others, name) else {})
-        for seed in range(seeds):
-            if faults := list(audit_exercise(exercise, exercise.suite(seed), styles)):
-                yield from (f"{name}, seed {seed}: {fault}" for fault in faults)
-                break
+    failed: set[str] = set()
+    with (
+        contextlib.closing(Launcher(Profile(confined=False, inert_checks=True))) as launcher,
+        RunNotebooks(homework, solutions, launcher) as notebooks,
+    ):
+        yield from notebooks.audit_cells()
+        for seed in [*range(seeds), *([derive_seed(secret, "cases")] if secret else [])]:
+            label = f"seed {seed}" if seed < seeds else "the graded cases"
+            suites = {
+                name: e.suite(seed) for name, e in homework.exercises.items() if name not in failed
+            }
+            for name, suite in suites.items():
+                for fault in audit_exercise(suite, vars(others) if hasattr(others, name) else None):
+                    failed.add(name)
+                    yield f"{name}, {label}: {fault}"
+            for fault in notebooks.audit_marks(suites):
+                failed.add(fault.split()[0])
+                yield f"{label}: {fault}"
+
     for name, question in (homework.questions | homework.concepts).items():
         count = question_seeds if question.kind == "hand" else _CONCEPT_SEEDS
-        yield from (f"{name}: {f}" for f in audit_question(question, count, name in homework.hand))
+        yield from (
+            f"{name}: {fault}" for fault in audit_question(question, count, name in homework.hand)
+        )
     for cell in solutions["cells"]:
         if cell["cell_type"] == "markdown":
             yield from (f"notebook.md: {fault}" for fault in raw_latex(to_html(cell["source"])))
 
-
-def _solved(solutions: Notebook) -> Namespace:
-    namespace: Namespace = {}
-    for cell in solutions["cells"]:
-        if cell["cell_type"] == "code":
-            defines = cell["metadata"].get("sml", {}).get("role") in ("given", "exercise")
-            exec(cell["source"] if defines else "\n".join(import_lines(cell["source"])), namespace)
-    return namespace
+    if not released:
+        secret, stub = secret or secrets.token_hex(16), without_solutions(solutions)
+        released = {
+            "stub.ipynb": notebook_json(stub).encode(),
+            zip_name(homework.name): checks_zip(homework, secret, stub),
+        }
+    yield from audit_release(homework, released, secret)

@@ -55,7 +55,7 @@ def _audit_marking(variant: Variant) -> Iterator[str]:
         zeros[part.name] = np.full(part.field.shape, np.nan if part.field.options else 0.0)
         asked = parameter_names(part.follows) if part.follows else []
         asked += parameter_names(part.step, 2) if part.step else []
-        if unknown := set(asked) - {earlier.name for earlier in variant.parts[:index]}:
+        if unknown := set(asked) - {"yours"} - {earlier.name for earlier in variant.parts[:index]}:
             yield f"{part.name} follows {unknown.pop()}, which is not an earlier part"
             return
     yield from _audit_rules(variant)
@@ -79,6 +79,7 @@ def _audit_rules(variant: Variant) -> Iterator[str]:
     for part in variant.parts:
         key = variant.key[part.name]
         carried = key.copy()
+        decoded["yours"] = decoded[part.name]
         if part.follows:
             carried = part.encode(part.follows(*map(decoded.get, parameter_names(part.follows))))
         if part.step:

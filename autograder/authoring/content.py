@@ -125,6 +125,20 @@ def find_homework(prefix: str, root: Path = BUNDLED) -> Homework:
     return homeworks[complete(prefix, list(homeworks), "homework")]
 
 
+def find_question(prefix: str, root: Path = BUNDLED) -> "Question":
+    # Importing every homework is slow, so try first those whose files mention the name.
+    def mentions(homework: Homework) -> bool:
+        paths = [*homework.folder.glob("question*.py"), *homework.folder.glob("concepts.toml")]
+        return any(prefix.encode(errors="replace") in path.read_bytes() for path in paths)
+
+    questions: dict[str, Question] = {}
+    for homework in sorted(all_homeworks(root), key=mentions, reverse=True):
+        questions |= homework.concepts | homework.questions
+        if prefix in questions:
+            break
+    return questions[complete(prefix, list(questions), "question")]
+
+
 def complete(prefix: str, names: Sequence[str], noun: str) -> str:
     """Return the one name that is, or starts with, `prefix`."""
     prefix = prefix.rstrip("/")

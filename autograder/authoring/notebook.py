@@ -3,6 +3,8 @@
 import copy
 import json
 import re
+import shutil
+from pathlib import Path
 from typing import Any
 
 from autograder.authoring import sources
@@ -87,6 +89,14 @@ def notebook_json(notebook: Notebook) -> str:
     )
 
 
+def write_homework(homework: Homework, notebook: Notebook, folder: Path) -> None:
+    """Write the notebook and the data that goes with it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / f"{homework.name}.ipynb").write_text(notebook_json(notebook), "utf-8", newline="\n")
+    if (homework.folder / "data").is_dir() and not (folder / "data").exists():
+        shutil.copytree(homework.folder / "data", folder / "data")
+
+
 class _Builder:
     def __init__(self, homework: Homework, secret: str) -> None:
         self.homework, self.secret = homework, secret
@@ -104,7 +114,10 @@ class _Builder:
         points: float | None = None,
         locked: bool = False,
     ) -> None:
-        cell_id = re.sub(r"[^\w-]", "-", grade_id, flags=re.ASCII)[:64] or f"cell-{len(self.cells)}"
+        cell_id = (
+            re.sub(r"[^\w-]", "-", grade_id, flags=re.ASCII)[:64]
+            or f"{self.homework.name[:40]}-{len(self.cells)}"
+        )
         if cell_id in self.taken:
             raise UserError(f"{self.homework.name}: two cells are called {cell_id}")
         self.taken.add(cell_id)

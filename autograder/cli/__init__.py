@@ -1,23 +1,41 @@
 """The `sml` command: argument handling only. Each command imports what it needs when it runs."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 
-from autograder.cli import authoring
+from autograder.cli import content, grading, practice, study
 from autograder.errors import UserError
+
+_DESCRIPTION = "Autograded homework and exam practice for statistical machine learning."
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # Our arrays are small, and BLAS threads would only fight the graders for the cores.
+    # Our arrays are small, and BLAS threads would only fight the children for the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    parser = argparse.ArgumentParser(prog="sml")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    parser = argparse.ArgumentParser(
+        prog="sml", description=_DESCRIPTION, epilog="New here? Try `sml demo`."
+    )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    authoring.register(commands)
+    for group in (study, practice, content, grading):
+        group.register(commands)
     options = parser.parse_args(arguments)
     try:
         return options.run(options) or 0
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except UserError as error:
         print(f"sml: {error}", file=sys.stderr)
-        return 2
+    except OSError as error:
+        print(
+            f"sml: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""),
+            file=sys.stderr,
+        )
+    except KeyboardInterrupt:
+        return 130
+    return 2

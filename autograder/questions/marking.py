@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from autograder.questions.model import Slip, Values, Variant
-from autograder.questions.parts import Part, Rule, parameter_names
+from autograder.questions.parts import Part, Rule
 from autograder.runtime.comparisons.base import Array
 from autograder.runtime.forms import Reading, read_answer
 
@@ -110,8 +110,8 @@ class _Marker:
         status = self.statuses[part.name]
         if not np.any(status[where] == Status.WRONG):
             return
-        sources = [self.variant.by_name[name] for name in parameter_names(rule, len(leading))]
-        for source in sources:
+        sources = self.variant.asked_by(part, rule, len(leading))
+        for source in (source for source in sources if source is not part):
             mine, key = self.values[source.name], self.key[source.name]
             if np.isnan(mine).all() or (not source.field.options and _no_work(mine, key)):
                 return

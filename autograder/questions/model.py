@@ -10,7 +10,7 @@ from typing import Any, Literal
 import numpy as np
 
 from autograder.errors import UserError
-from autograder.questions.parts import Part, parameter_names
+from autograder.questions.parts import Part, Rule, parameter_names
 from autograder.runtime.comparisons.base import Array
 from autograder.runtime.forms import Field
 
@@ -46,6 +46,10 @@ class Variant:
     def key(self) -> Values:
         return {part.name: part.encode(part.key) for part in self.parts}
 
+    def asked_by(self, part: Part, rule: Rule, skip: int = 0) -> list[Part]:
+        """Return the parts that one of a part's rules names. `yours` is that part itself."""
+        return [part if n == "yours" else self.by_name[n] for n in parameter_names(rule, skip)]
+
     def values_of(self, slip: Slip) -> Values:
         values = {name: self.by_name[name].encode(value) for name, value in slip.answers.items()}
         for name, array in values.items():
@@ -58,9 +62,11 @@ class Variant:
         key = dict(self.key)
         for part in self.parts:
             if part.nearest:
-                names = [part.name if n == "yours" else n for n in parameter_names(part.nearest)]
+                sources = self.asked_by(part, part.nearest)
                 with np.errstate(all="ignore"):
-                    nearest = part.nearest(*(self.by_name[n].decode(values[n]) for n in names))
+                    nearest = part.nearest(
+                        *(source.decode(values[source.name]) for source in sources)
+                    )
                 key[part.name] = part.encode(nearest)
         return key
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from numbers import Rational
 from typing import Any
 
 import numpy as np
@@ -32,7 +31,7 @@ def tex(value: Any, decimals: int | None = None) -> str:
         rows = r" \\ ".join(" & ".join(tex(x, decimals) for x in row) for row in value)
         return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
     value = value.item() if isinstance(value, np.ndarray | np.generic) else value
-    if isinstance(value, Rational) and decimals is None:
+    if isinstance(value, Fraction | int) and decimals is None:
         if 10**_MAX_PLACES % value.denominator:
             sign = "-" if value.numerator < 0 else ""
             return rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"

@@ -1,12 +1,20 @@
 """Noticing a ruled-out shortcut, under whatever name it was imported."""
 
+import dis
+import functools
 import sys
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 import numpy as np
 
 _TOOLS = ("numpy", "scipy")
+_LOOKUPS = ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM")
+
+
+@functools.lru_cache(maxsize=256)
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
 
 
 class Watch:
@@ -72,8 +80,10 @@ class Watch:
             home, _, name = ban.rpartition(".")
             target = getattr(sys.modules.get(home), name, None)
             if isinstance(target, np.ufunc) and any(
-                frame.f_globals.get(used, target if used == name else None) is target
-                for used in frame.f_code.co_names
+                name == step.argval
+                if step.opname in _LOOKUPS
+                else step.opname == "LOAD_GLOBAL" and frame.f_globals.get(step.argval) is target
+                for step in _instructions(frame.f_code)
             ):
                 return ban
         return None

@@ -77,8 +77,8 @@ def _encode(value: Any, records: bool, depth: int) -> Any:
         return {"set": sorted(each(value), key=repr)}
     if isinstance(value, Mapping):
         return {"dict": [each(value.keys()), each(value.values())]}
-    if records and record_types().get(type(value).__name__) is type(value):
-        fields = each(getattr(value, field.name) for field in dataclasses.fields(value))
+    if records and (kind := record_types().get(type(value).__name__)) is type(value):
+        fields = each(getattr(value, field.name) for field in dataclasses.fields(kind))
         return {"record": [type(value).__name__, fields]}
     if isinstance(value, complex) or hasattr(type(value), "__array__"):
         array = np.asarray(value)

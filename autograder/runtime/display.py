@@ -51,9 +51,9 @@ def headline(verdict: Verdict) -> str:
     return f"○ {verdict.name}: not written yet"
 
 
-def describe(verdict: Verdict, debugging: bool = False) -> Message:
+def describe(verdict: Verdict, debugging: bool = False, advice: str = "") -> Message:
     """Return the feedback. With `debugging`, it ends in a line that fetches the failing inputs."""
-    lines = []
+    lines = [advice] if advice else []
     if verdict.failed_helpers:
         helpers = " and ".join(f"`{name}`" for name in verdict.failed_helpers)
         lines.append(f"Start with {helpers}: this function relies on work that is not right yet.")

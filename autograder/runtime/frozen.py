@@ -27,7 +27,7 @@ class FrozenChecks:
         self.read = functools.cache(self._read)
         index = self.read("index")
         self.exercises: list[str] = index["exercises"]
-        self.hand: list[str] = list(index["forms"])
+        self.hand: list[str] = list(index["digests"])
 
     def _read(self, entry: str) -> Any:
         with zipfile.ZipFile(self._path) as archive:
@@ -40,7 +40,7 @@ class FrozenChecks:
         return Message(*self.read(f"statements/{name}")[variant])
 
     def respond(self, name: str, variant: int, answer: Any) -> tuple[bool, Message]:
-        return confirm_readable(name, self.read("index")["forms"][name], answer)
+        return confirm_readable(name, self.read(f"forms/{name}")[variant], answer)
 
     def solution(self, name: str, variant: int) -> Message:
         return card("○ A graded homework holds no solutions.", [])

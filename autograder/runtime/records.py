@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import importlib
+import inspect
 import pkgutil
 
 _PACKAGES = ("autograder.runtime.comparisons", "autograder.runtime.callables")
@@ -18,9 +19,8 @@ def record_types() -> dict[str, type]:
         names += [f"{package}.{module.name}" for module in pkgutil.iter_modules(path)]
     table: dict[str, type] = {}
     for name in names:
-        for value in vars(importlib.import_module(name)).values():
-            defined_here = isinstance(value, type) and value.__module__ == name
-            if defined_here and dataclasses.is_dataclass(value):
+        for _, value in inspect.getmembers(importlib.import_module(name), inspect.isclass):
+            if value.__module__ == name and dataclasses.is_dataclass(value):
                 if value.__name__ in table:
                     raise TypeError(f"two runtime classes are called {value.__name__}")
                 table[value.__name__] = value

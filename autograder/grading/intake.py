@@ -1,0 +1,195 @@
+"""Finding each notebook of an assignment in whatever was handed in, by its content."""
+
+import errno
+import fnmatch
+import io
+import os
+import posixpath
+import zipfile
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.course.records import Note
+from autograder.grading.notebooks import Notebook, Release, Unreadable, parse_notebook
+from autograder.sandbox.profile import MB, Limits
+
+Files = dict[str, bytes]
+
+BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
+_CLUTTER = ("__MACOSX", "._*", ".DS_Store", ".ipynb_checkpoints", "__pycache__", ".git", ".venv")
+_NOTEBOOK_ENDINGS = (".ipynb", ".json", ".ipynb.txt")
+_RECOGNISED = 0.3
+
+
+@dataclass
+class Found:
+    """The notebooks by release name, the files that go with them, and what was not a notebook."""
+
+    notebooks: dict[str, Notebook] = field(default_factory=dict)
+    files: Files = field(default_factory=dict)
+    notes: list[Note] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def read_folder(
+    folder: Path, ignore: Sequence[str], limits: Limits | None = None, skip: Collection[str] = ()
+) -> Files:
+    """Return a folder's files by relative path. With `limits`, links are left out, not followed."""
+    files: Files = {}
+    size = 0
+    patterns = (*ignore, *_CLUTTER)
+    for directory, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not _matches(name, patterns)]
+        for name in names:
+            path = Path(directory, name)
+            relative = path.relative_to(folder).as_posix()
+            if relative in skip or _matches(name, patterns) or not path.is_file():
+                continue
+            if limits:
+                if path.is_symlink():
+                    continue
+                size += path.stat().st_size
+                _require_within(limits, size, len(files))
+            files[relative] = path.read_bytes()
+    return dict(sorted(files.items()))
+
+
+def write_files(folder: Path, files: Files) -> None:
+    """Write files into a fresh folder. One whose name is too long, or clashes, is left out."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        try:
+            if "/" in name:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(data)
+        except OSError as error:
+            if error.errno not in (errno.EEXIST, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG):
+                raise
+
+
+def find_notebooks(files: Files, releases: Sequence[Release], limits: Limits) -> Found:
+    files = {name: data for name, data in files.items() if name not in BOOKKEEPING}
+    found = _choose(files, releases, limits)
+    archives = [name for name in files if name.lower().endswith(".zip")]
+    if len(found.notebooks) < len(releases) and archives:
+        problems = []
+        for name in archives:
+            try:
+                files = files | _unzip(name, files[name], limits, sum(map(len, files.values())))
+            except Unreadable as problem:
+                problems.append(f"{name} {problem}")
+        found = _choose(files, releases, limits)
+        found.problems += problems
+    if not found.notebooks and not found.problems:
+        listed = f", only {', '.join(list(files)[:5])}" if files else ""
+        found.problems.append(f"no notebook was handed in{listed}")
+    return found
+
+
+def _matches(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns)
+
+
+def _require_within(limits: Limits, size: int, count: int) -> None:
+    if size > limits.submission_mb * MB or count >= limits.file_count:
+        raise Unreadable(
+            f"is over the limit of {limits.submission_mb} MB or {limits.file_count:,} files"
+        )
+
+
+def _unzip(name: str, data: bytes, limits: Limits, size: int) -> Files:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            _require_within(limits, size + sum(entry.file_size for entry in entries), len(entries))
+            files = {}
+            for entry in entries:
+                parts = entry.filename.replace("\\", "/").split("/")
+                if not any(
+                    part in ("", ".", "..") or ":" in part or _matches(part, _CLUTTER)
+                    for part in parts
+                ):
+                    with archive.open(entry) as member:
+                        files["/".join([f"{name[:-4]}.unzipped", *parts])] = member.read(
+                            entry.file_size
+                        )
+            return files
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, OSError, EOFError, ValueError):
+        raise Unreadable("is a damaged or encrypted zip") from None
+
+
+def _choose(files: Files, releases: Sequence[Release], limits: Limits) -> Found:
+    found = Found()
+    candidates: dict[str, dict[str, Notebook]] = {release.name: {} for release in releases}
+    for path, data in files.items():
+        called_notebook = path.lower().endswith(".ipynb")
+        if not (path.lower().endswith(_NOTEBOOK_ENDINGS) or b'"cells"' in data[:400]):
+            continue
+        try:
+            notebook = parse_notebook(data, limits)
+            candidates[_recognise(path, notebook, releases).name][path] = notebook
+        except Unreadable as problem:
+            found.problems += [f"{path} {problem}"] * called_notebook
+
+    home = None
+    for release in releases:
+        if not (options := candidates[release.name]):
+            continue
+        expected = f"{release.name}.ipynb"
+        answered = {path: _answered(notebook, release) for path, notebook in options.items()}
+        path = (
+            expected
+            if answered.get(expected)
+            else max(options, key=lambda p: (answered[p], p == expected))
+        )
+        found.notebooks[release.name] = options[path]
+        home = posixpath.dirname(path) if home is None else home
+        if others := [
+            other for other in options if files[other] != files[path] and answered[other]
+        ]:
+            found.notes.append(Note(f"{path} was graded, and not {', '.join(others[:5])}.", True))
+        elif path != expected:
+            found.notes.append(Note(f"{path} was recognised as {expected}."))
+    prefix = f"{home}/" if home else ""
+    found.files = {
+        p.removeprefix(prefix): data for p, data in files.items() if p.startswith(prefix)
+    }
+    return found
+
+
+def _recognise(path: str, notebook: Notebook, releases: Sequence[Release]) -> Release:
+    scores = {release.name: _likeness(notebook, release) for release in releases}
+    best = max(releases, key=lambda r: (scores[r.name], path == f"{r.name}.ipynb"))
+    ours = "sml" in best.metadata
+    other = notebook.homework if notebook.homework != best.name else None
+    if ours and other and scores[best.name] < 2 * _RECOGNISED:
+        raise Unreadable(f"is the notebook of {other[:60]}")
+    if scores[best.name] < _RECOGNISED:
+        raise Unreadable("is another notebook: it shares too little with the one that was released")
+    return best
+
+
+def _likeness(notebook: Notebook, release: Release) -> float:
+    """Return the largest share of the release's ids, texts or functions that the notebook has."""
+
+    def share(wanted: set[str], present: set[str]) -> float:
+        return len(wanted & present) / len(wanted) if wanted else 0.0
+
+    ids = share({c.grade_id for c in release.cells} - {""}, {c.grade_id for c in notebook.cells})
+    texts = share(
+        {c.source.strip() for c in release.cells} - {""}, {c.source.strip() for c in notebook.cells}
+    )
+    names = {name for cell in release.cells for name in cell.defines}
+    code = "\n".join(cell.source for cell in notebook.cells)
+    functions = share(names, {name for name in names if f"def {name}(" in code})
+    # The small terms choose between notebooks of one assignment that share their ids.
+    return max(ids, texts, functions) + (ids + texts + functions) / 100
+
+
+def _answered(notebook: Notebook, release: Release) -> int:
+    released = {cell.source.strip() for cell in release.cells}
+    return sum(
+        cell.source.strip() not in released for cell in notebook.cells if cell.source.strip()
+    )

@@ -1,0 +1,121 @@
+"""Checking one's own notebook, for `sml check` and pytest. It needs no course and no sandbox."""
+
+import contextlib
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.authoring.content import find_homework
+from autograder.authoring.live import LiveChecks
+from autograder.authoring.notebook import build_solutions, notebook_json, without_solutions
+from autograder.errors import UserError
+from autograder.grading.exercises import Checks, Examiner, open_session, read_typed
+from autograder.grading.notebooks import Notebook, Slot, parse_notebook, read_notebook
+from autograder.grading.planning import release_from_stub
+from autograder.grading.repair import repair
+from autograder.grading.session import Workspace
+from autograder.runtime import checker
+from autograder.runtime.frozen import FrozenChecks, zip_name
+from autograder.sandbox.launchers import Launcher
+from autograder.sandbox.profile import Limits, Profile
+
+
+@dataclass
+class Result:
+    """`status` is "passed", "failed" or "todo". A hand computation's name starts with hand_."""
+
+    name: str
+    status: str
+    message: str
+
+
+class _InPlace(Workspace):
+    """The learner's own folder, which is neither filled nor removed."""
+
+    def __init__(self, launcher: Launcher, folder: Path) -> None:
+        self.launcher, self.folder = launcher, folder
+
+    def renew(self) -> None:
+        """Only a confined child has a limit on its files."""
+
+
+class OwnNotebook:
+    """Uses the checks that came with the notebook if it is a graded one, else the live ones."""
+
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise UserError(f"there is no notebook at {path}")
+        self.path, self.notebook = path.resolve(), read_notebook(path)
+        if not (name := homework_of(self.notebook)):
+            raise UserError(f"{path} is not one of this course's notebooks")
+        self.homework, frozen = name, self.path.parent / zip_name(name)
+        self.checks: checker.Checks = (
+            FrozenChecks(frozen) if frozen.exists() else LiveChecks(find_homework(name))
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.checks.exercises, *(f"hand_{name}" for name in self.checks.hand)]
+
+    @property
+    def begun(self) -> bool:
+        return not all(slot.untouched for slot in self.slots if slot.kind == "code" and slot.source)
+
+    def check(self) -> tuple[list[Result], list[str]]:
+        """Return a result for each of `names`, and notes on any cell that had to be stopped."""
+        checks = Checks(
+            {name: self.checks.suite(name) for name in self.checks.exercises}, self.checks.hand
+        )
+        slots = self.slots
+        with (
+            contextlib.closing(Launcher(Profile(confined=False, inert_checks=True))) as launcher,
+            contextlib.closing(
+                open_session(_InPlace(launcher, self.path.parent), slots)
+            ) as session,
+        ):
+            typed = {name: read_typed(session, name) for name in checks.hand}
+            judged = Examiner(session, slots, checks).judge_all()
+        outcomes = {name: (result.fraction == 1, result.message) for name, result in judged.items()}
+        for name, entry in typed.items():
+            variant = checker.variant_for(entry.student_id, name)
+            outcomes[f"hand_{name}"] = self.checks.respond(name, variant, entry.answer)
+        results = [
+            Result(
+                name,
+                "passed" if passed else "todo" if message.text[0] == "○" else "failed",
+                message.text,
+            )
+            for name, (passed, message) in outcomes.items()
+        ]
+        return results, [note.text for note in dict.fromkeys(session.notes)]
+
+    @functools.cached_property
+    def slots(self) -> list[Slot]:
+        if isinstance(self.checks, FrozenChecks):
+            text = self.checks.read("notebook")
+        else:
+            text = notebook_json(without_solutions(build_solutions(find_homework(self.homework))))
+        release = release_from_stub(self.homework, parse_notebook(text.encode(), Limits()))
+        return repair(self.notebook, release, in_place=False)[0]
+
+
+def standing(folder: Path) -> Iterator[tuple[Path, list[Result]]]:
+    """Check each homework in a study folder. One that is not begun is not run."""
+    paths = sorted([*folder.glob("*.ipynb"), *folder.glob("[!.]*/*.ipynb")])
+    paths = [path for path in paths if b"open_checks(" in path.read_bytes()]
+    if not paths:
+        raise UserError(f"{folder} holds none of this course's notebooks")
+    for path in paths:
+        notebook = OwnNotebook(path)
+        if notebook.begun:
+            yield path, notebook.check()[0]
+        else:
+            yield path, [Result(name, "todo", "") for name in notebook.names]
+
+
+def homework_of(notebook: Notebook) -> str | None:
+    """Return which of our homeworks a notebook is, even if its metadata was stripped."""
+    calls = (re.search(r'open_checks\("(\w+)"\)', cell.source) for cell in notebook.cells)
+    return notebook.homework or next((call[1] for call in calls if call), None)

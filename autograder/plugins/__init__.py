@@ -1,0 +1,1 @@
+"""Where other programs call us: nbgrader and pytest."""

@@ -1,0 +1,20 @@
+"""For nbgrader_config.py. It names classes by string, so that reading it imports no nbgrader."""
+
+from typing import Any
+
+_RELEASE = """
+    IncludeHeaderFooter InstantiateTests LockCells ClearSolutions ClearOutput CheckCellMetadata
+    ComputeChecksums SaveCells ClearHiddenTests ClearMarkScheme ComputeChecksums CheckCellMetadata
+"""
+
+
+def configure_nbgrader(c: Any) -> None:
+    """Make nbgrader release with our stubs, and grade with our confined engine."""
+    ours = "autograder.plugins.nbgrader"
+    c.GenerateAssignment.preprocessors = [
+        f"{ours if name == 'ClearSolutions' else 'nbgrader.preprocessors'}.{name}"
+        for name in _RELEASE.split()
+    ]
+    # The engine repairs the notebook, runs it, and records the marks and the late penalty.
+    c.Autograde.sanitize_preprocessors = []
+    c.Autograde.autograde_preprocessors = [f"{ours}.Grade"]

@@ -1,0 +1,67 @@
+"""nbgrader preprocessors: our stubs on release, and our confined engine on autograde."""
+
+import weakref
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbgrader import preprocessors
+from traitlets import Bool
+from traitlets.config import Config
+
+from autograder.course.folder import Course
+from autograder.course.penalties import settle_penalties
+from autograder.grading.grader import Grader
+from autograder.grading.profiles import make_profile
+from autograder.sandbox.launchers import open_launcher
+
+
+# nbgrader makes a new preprocessor for each notebook, but keeps one exporter for a whole run.
+_RUNS: weakref.WeakKeyDictionary[Any, dict[str, "_Run"]] = weakref.WeakKeyDictionary()
+
+
+class ClearSolutions(preprocessors.ClearSolutions):
+    """Puts in the stub that one of our cells carries. Other cells get nbgrader's treatment."""
+
+    def preprocess_cell(self, cell: Any, resources: Any, cell_index: int) -> tuple[Any, Any]:
+        if "stub" not in cell.metadata.get("sml", {}):
+            return super().preprocess_cell(cell, resources, cell_index)
+        cell.source = cell.metadata.sml.pop("stub")
+        return cell, resources
+
+
+class Grade(preprocessors.NbGraderPreprocessor):
+    """Grades the submitted folder exactly as `sml grade` does, and records the marks."""
+
+    confined = Bool(True, help="Set to False to run student code unconfined.").tag(config=True)
+
+    def preprocess(self, nb: Any, resources: Any) -> tuple[Any, Any]:
+        where = resources["nbgrader"]
+        state = _RUNS.setdefault(self.parent, {})
+        if where["assignment"] not in state:
+            state[where["assignment"]] = _Run(self.config, where["assignment"], self.confined)
+        documents = state[where["assignment"]].documents(where["student"])
+        return nbformat.from_dict(documents[where["notebook"]]), resources
+
+
+class _Run:
+    def __init__(self, config: Config, name: str, confined: bool) -> None:
+        # nbgrader's converters work in the course's root.
+        course = Course(Path.cwd(), config)
+        launcher = open_launcher(make_profile(course, name, confined))
+        weakref.finalize(self, launcher.close)
+        self._grader = Grader(course, name, launcher)
+        self._grader.preflight()
+        self._last: tuple[str, dict[str, dict]] | None = None
+
+    def documents(self, student: str) -> dict[str, dict]:
+        """Grade all of a student's notebooks when nbgrader asks for the first."""
+        if self._last is None or self._last[0] != student:
+            grader = self._grader
+            with grader.course.lock(grader.name):
+                submission = grader.read(student)
+                record, documents = grader.finish(submission, grader.grade(submission))
+                grader.record(submission, record, submission.fingerprint)
+                settle_penalties(grader.course, grader.assignment, student)
+            self._last = (student, documents)
+        return self._last[1]

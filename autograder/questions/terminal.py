@@ -1,0 +1,56 @@
+"""A question in a terminal. Each step gives a report for JSON, its text, and an exit status."""
+
+import contextlib
+import json
+from typing import Any
+
+import numpy as np
+
+from autograder.questions import wording
+from autograder.questions.marking import Status, mark
+from autograder.questions.model import Question, Variant
+from autograder.runtime.forms import answer_text
+
+Report = dict[str, Any]
+
+
+def ask(question: Question, variant: Variant, seed: int) -> tuple[Report, str, int]:
+    statement, form = wording.typed_statement(question, variant).text, answer_text(variant.fields)
+    parts = [
+        {
+            "name": p.name,
+            "shape": p.field.shape,
+            "options": p.field.options,
+            "precision": wording.precision(p),
+        }
+        for p in variant.parts
+    ]
+    report = {"kind": question.kind, "title": question.title, "points": question.points}
+    command = f"sml question {question.name} --seed {seed} --answer FILE"
+    text = f"{question.title}\n\n{statement}\n\nFill in this form, save it, and run `{command}`:\n\n{form}"
+    return report | {"statement": statement, "form": form, "parts": parts}, text, 0
+
+
+def respond(question: Question, variant: Variant, answer: Any) -> tuple[Report, str, int]:
+    """Mark the form's text, or a JSON object from part names to entries."""
+    if answer.lstrip().startswith('{"') or answer.lstrip().startswith("{\n"):
+        with contextlib.suppress(ValueError, RecursionError):
+            answer = json.loads(answer)
+    marking = mark(variant, answer)
+    text = wording.feedback(question.name, question.points, variant, marking).text
+    names = np.array([status.name.lower() for status in Status])
+    report = {
+        "score": round(marking.fraction * question.points, 4),
+        "points": question.points,
+        "entries": {name: names[status].tolist() for name, status in marking.statuses.items()},
+        "slips": [slip.name for slip in marking.slips],
+        "problems": marking.reading.problems,
+        "feedback": text,
+    }
+    return report, text, int(marking.fraction < 1)
+
+
+def with_solution(variant: Variant, report: Report, text: str) -> tuple[Report, str]:
+    solution = wording.typed_solution(variant).text
+    key = answer_text(variant.fields, variant.key)
+    return report | {"solution": solution, "key": key}, f"{text}\n\nWorked solution\n\n{solution}"

@@ -1,0 +1,1 @@
+"""Pages for students and staff. Each is one file that works offline."""

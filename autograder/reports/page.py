@@ -1,0 +1,34 @@
+"""What every page shares: the templates, and highlighted code."""
+
+import functools
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
+_MAX_HIGHLIGHTED = 20_000
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("autograder.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters["points"] = lambda value: f"{round(value, 2):g}"
+
+
+def render_page(template: str, **values: Any) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
+@functools.lru_cache(maxsize=1024)
+def code_html(source: str) -> Markup:
+    if len(source) > _MAX_HIGHLIGHTED:
+        return Markup.escape(source)
+    return Markup(highlight(source, _LEXER, _FORMATTER))

@@ -1,0 +1,27 @@
+"""The entry of a warm parent or a spawned child. The launcher's settings come on stdin."""
+
+import os
+import pickle
+import socket
+import sys
+
+from autograder.sandbox import child
+from autograder.sandbox.shell import make_shell
+
+profile, scratch, handle = pickle.load(sys.stdin.buffer)
+os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+if sys.platform == "win32":
+    connection = socket.fromshare(handle)
+else:
+    connection = socket.socket(fileno=handle)
+
+if scratch:
+    from autograder.sandbox import warm
+
+    warm.main(connection, profile, scratch)
+else:
+    shell = make_shell(profile)
+    child.prepare(profile)
+    connection.sendall(b"ready\n")
+    child.serve(connection, shell, profile)
+os._exit(0)

@@ -1,0 +1,138 @@
+"""The judge's end of the line to a child: send commands, read replies, and enforce the limits."""
+
+import os
+import socket
+import time
+from pathlib import Path
+
+import psutil
+
+from autograder.errors import UserError
+from autograder.sandbox.profile import MB, Limits
+
+_TICK = 0.1
+_WALL_FACTOR = 30
+_START_SECONDS = 120
+CRASHED = "ended the Python process (a crash, or a call to exit)"
+
+
+class Stopped(Exception):
+    """The child is of no more use. The message ends the sentence "It ..."."""
+
+
+class Channel:
+    """Time is CPU time plus time spent asleep, so that a busy machine changes no mark."""
+
+    def __init__(
+        self, connection: socket.socket, pid: int, folder: Path | None, limits: Limits
+    ) -> None:
+        self._connection, self._pid, self._folder, self._limits = connection, pid, folder, limits
+        self._buffer = bytearray()
+        self._unsent = memoryview(b"")
+        self._last_look = time.monotonic()
+        self._cpu = self.spent = 0.0
+        connection.settimeout(_TICK)
+        try:
+            greeting = self.reply(_START_SECONDS).decode()
+        except Stopped as stop:
+            greeting = f"it {stop}"
+        if greeting != "ready":
+            raise UserError(f"a process for the notebook could not start: {greeting}")
+
+    def send(self, batch: bytes) -> None:
+        """Queue one line. It goes out under the limits, in case the child is not reading."""
+        self._unsent = memoryview(batch + b"\n")
+
+    def reply(self, seconds: float) -> bytes:
+        """Return the next reply, or raise `Stopped`."""
+        began, searched = time.monotonic(), 0
+        spent_before = None
+        while (end := self._buffer.find(b"\n", searched)) < 0:
+            searched = len(self._buffer)
+            if searched > 2 * self._limits.reply_mb * MB:
+                raise Stopped(f"sent more than the limit of {self._limits.reply_mb} MB at once")
+            self._exchange()
+            if (now := time.monotonic()) - self._last_look >= _TICK:
+                self._look(now)
+                spent_before = self.spent if spent_before is None else spent_before
+                if self.spent - spent_before > seconds or now - began > _WALL_FACTOR * max(
+                    seconds, 2
+                ):
+                    raise Stopped(f"ran past the time limit of {seconds:g} seconds")
+        line = bytes(self._buffer[:end])
+        del self._buffer[: end + 1]
+        return line
+
+    def _exchange(self) -> None:
+        try:
+            if self._unsent:
+                self._unsent = self._unsent[self._connection.send(self._unsent) :]
+            elif data := self._connection.recv(1 << 16):
+                self._buffer += data
+            else:
+                raise Stopped(CRASHED)
+        except TimeoutError:
+            return
+        except ConnectionError:
+            raise Stopped(CRASHED) from None
+
+    def _look(self, now: float) -> None:
+        """Measure the child's family, which is slow enough to be done once a tick only."""
+        limits, cpu, memory, running = self._limits, 0.0, 0, False
+        try:
+            leader = psutil.Process(self._pid)
+            family = (
+                [leader, *leader.children(recursive=True)] if self._has_children() else [leader]
+            )
+        except psutil.Error:
+            raise Stopped(CRASHED) from None
+        if len(family) > limits.processes:
+            raise Stopped(f"started more than the limit of {limits.processes} processes")
+        for process in family:
+            try:
+                with process.oneshot():
+                    cpu += sum(process.cpu_times()[:4])
+                    memory = max(memory, process.memory_info().rss)
+                    running |= process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+            except psutil.Error:
+                continue
+        self.spent += max(cpu - self._cpu, 0 if running else min(now - self._last_look, 2 * _TICK))
+        self._cpu, self._last_look = cpu, now
+        # The kernel's own limit comes first; this one catches shared mappings.
+        if memory > (limits.memory_mb + 1024) * MB:
+            raise Stopped(f"used more than the limit of {limits.memory_mb} MB of memory")
+        if self._folder and too_many_files(self._folder, limits):
+            raise FilesExceeded(
+                f"wrote more than the limit of {limits.files_mb} MB or {limits.file_count:,} files"
+            )
+
+    def _has_children(self) -> bool:
+        """Ask Linux directly where it can say, since psutil would scan every process."""
+        lists = list(Path(f"/proc/{self._pid}/task").glob("*/children"))
+        try:
+            return not lists or any(path.read_bytes() for path in lists)
+        except OSError:
+            return True
+
+
+class FilesExceeded(Stopped):
+    """The folder is full too, so the next child needs a fresh one."""
+
+
+def too_many_files(folder: Path, limits: Limits) -> bool:
+    size = count = 0
+    pending = [str(folder)]
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
+                    if size >= limits.files_mb * MB or count > limits.file_count:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            return True  # A folder that cannot be listed could hide anything.
+    return False

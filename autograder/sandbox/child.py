@@ -1,0 +1,95 @@
+"""The child's side: run each command from the judge, and reply once to each."""
+
+import json
+import os
+import random
+import socket
+import sys
+from typing import Any
+
+import numpy as np
+
+import autograder
+from autograder.runtime import codec
+from autograder.runtime.calling import invoke, names_used
+from autograder.runtime.checker import unwritten
+from autograder.sandbox.profile import MB, Profile
+from autograder.sandbox.shell import Shell
+
+
+class InertChecks:
+    """The `check` of a notebook that is judged from outside: only `ready` has work to do."""
+
+    def __call__(self, *arguments: Any) -> None:
+        return None
+
+    def __getattr__(self, name: str) -> "InertChecks":
+        return self
+
+    def ready(self, *names: str) -> bool:
+        return not unwritten(sys._getframe(1).f_globals, names)
+
+
+class Commands:
+    def __init__(self, shell: Shell, profile: Profile) -> None:
+        self.shell, self.namespace = shell, shell.user_ns
+        self.reply_limit = profile.limits.reply_mb
+        self.snapshots: dict[str, dict[str, Any]] = {}
+        self.solutions: dict[str, Any] = {}
+
+    def cell(self, source: str) -> str:
+        return json.dumps(self.shell.run(source))
+
+    def snapshot(self, label: str) -> str:
+        """Remember what each name means here, in case a later cell reuses it."""
+        self.snapshots[label] = dict(self.namespace)
+        return "null"
+
+    def view(self, name: str, label: str, solved: list[str]) -> str:
+        """Go back to a snapshot, keeping later definitions, with solutions for some names."""
+        final, earlier = self.snapshots["end"], self.snapshots[label]
+        self.namespace.update(final | earlier | {other: self.solutions[other] for other in solved})
+        used = names_used(self.namespace, name)
+        rebound = any(earlier[n] is not final.get(n) for n in earlier.keys() & {name, *used})
+        return json.dumps({"uses": sorted(used), "rebound": rebound})
+
+    def call(self, name: str, request: str, bans: list[str]) -> str:
+        result = invoke(self.namespace, name, request, tuple(bans))
+        if not isinstance(result, str):
+            return "!" + json.dumps([result.kind, result.message.encode(errors="replace").decode()])
+        if len(result) > self.reply_limit * MB:
+            message = f"Its result is over the limit of {self.reply_limit} MB."
+            return "!" + json.dumps(["raised", message])
+        return result
+
+    def read(self, name: str, label: str) -> str:
+        return codec.dumps(self.snapshots[label].get(name))
+
+    def solve(self, source: str) -> str:
+        """Define solutions apart from the notebook's names, for `view` to put in their place."""
+        exec(source, self.solutions)
+        return "null"
+
+
+def prepare(profile: Profile) -> None:
+    """Make the same imports work, and fail, as on a student's own machine."""
+    if profile.inert_checks:
+        autograder.open_checks = lambda homework: InertChecks()
+        sys.modules["reference"] = None  # type: ignore[assignment]
+    sys.path.insert(0, "")
+    sys.argv = [""]
+    os.environ["NBGRADER_EXECUTION"] = "autograde"
+
+
+def serve(connection: socket.socket, shell: Shell, profile: Profile) -> None:
+    """Answer batches of commands, one a line, until the judge hangs up."""
+    # Unseeded tests then give the same mark on every run.
+    random.seed(0)
+    np.random.seed(0)
+    commands, own_id = Commands(shell, profile), os.getpid()
+    for line in connection.makefile("rb"):
+        for name, *arguments in json.loads(line):
+            reply = getattr(commands, name)(*arguments)
+            if os.getpid() != own_id:
+                return  # A cell forked, and this is the copy.
+            connection.sendall(reply.encode() + b"\n")

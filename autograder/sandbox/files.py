@@ -1,0 +1,116 @@
+"""Landlock rules: a child reads the interpreter and its libraries, and writes its own folder."""
+
+import os
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import py_landlock as landlock
+from py_landlock import AccessFs
+from py_landlock.prctl import set_no_new_privs
+
+from autograder.sandbox.profile import Profile
+
+_SYSTEM = (
+    *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/bin", "/usr/bin"),
+    *(f"/usr/share/{name}" for name in ("fonts", "zoneinfo", "locale", "texmf/fonts")),
+    *(f"/etc/{name}" for name in ("ld.so.cache", "localtime", "mime.types", "os-release")),
+    *("/dev/urandom", "/dev/random", "/dev/zero", "/sys/devices/system/cpu"),
+)
+_ENGINE = Path(__file__).resolve().parents[1]
+_OUR_FOLDERS = ("reference", "source_notebooks", "autograder")
+_READ = AccessFs.READ_FILE | AccessFs.READ_DIR
+_FILE_RIGHTS = AccessFs.READ_FILE | AccessFs.WRITE_FILE | AccessFs.EXECUTE | AccessFs.TRUNCATE
+_DEVICES = AccessFs.MAKE_CHAR | AccessFs.MAKE_BLOCK | AccessFs.MAKE_SOCK | AccessFs.IOCTL_DEV
+_RIGHTS_BY_ABI = {1: 13, 2: 14, 3: 15, 4: 15}
+SCOPED_ABI = 6
+
+
+class FileRules:
+    """Worked out once in the warm parent, and applied in each child."""
+
+    def __init__(self, profile: Profile, scratch: Path, abi: int) -> None:
+        self.handled = (1 << _RIGHTS_BY_ABI.get(abi, 16)) - 1
+        self.scoped = sum(landlock.Scope) if abi >= SCOPED_ABI else 0
+        self.network = sum(landlock.AccessNet) if abi >= 4 else 0
+        read = _READ | (AccessFs.EXECUTE if profile.subprocesses else 0)
+        self.own = self.handled & ~_DEVICES & (~0 if profile.subprocesses else ~AccessFs.EXECUTE)
+        private = {scratch, *(Path(path).resolve() for path in profile.private), *_our_copies()}
+        rules = {Path(os.devnull): int(_FILE_RIGHTS & ~AccessFs.EXECUTE)}
+        for root in {*_libraries(), *(Path(path).resolve() for path in profile.readable)}:
+            rules |= _around(root, private, int(read))
+        rules |= {_ENGINE / "runtime": int(_READ), _ENGINE / "__init__.py": int(_READ)}
+
+        # Two layers, and a path must pass both. The long one is built here, once, and lets a
+        # child into all the work folders; the short one then narrows that to its own.
+        self.shared = self._ruleset(rules | {scratch: self.own})
+        self.beside_scratch = {
+            path: rights
+            for path, rights in _around(Path("/"), {scratch}, self.handled).items()
+            if any(rule.is_relative_to(path) for rule in rules)
+        }
+
+    def apply(self, folder: Path) -> None:
+        set_no_new_privs()
+        for ruleset in (self.shared, self._ruleset(self.beside_scratch | {folder: self.own})):
+            landlock.restrict_self(ruleset, None)
+            os.close(ruleset)
+
+    def _ruleset(self, rules: dict[Path, int]) -> landlock.RulesetFd:
+        ruleset = landlock.create_ruleset(
+            landlock.RulesetAttr(self.handled, self.network, self.scoped)
+        )
+        for path, rights in rules.items():
+            try:
+                descriptor = os.open(path, os.O_PATH)
+            except OSError:
+                continue  # Not every system has every folder.
+            allowed = rights & self.handled & (~0 if path.is_dir() else int(_FILE_RIGHTS))
+            if allowed:
+                landlock.add_rule(ruleset, landlock.PathBeneathAttr(allowed, descriptor))
+            os.close(descriptor)
+        return ruleset
+
+
+def _around(root: Path, private: set[Path], rights: int) -> dict[Path, int]:
+    """Return rules for all of `root` but the private folders. Landlock can only allow."""
+    if root in private:
+        return {}
+    inside = {path for path in private if path.is_relative_to(root)}
+    if not inside:
+        return {root: rights}
+    # Imports need to list a library folder, which shows file names and nothing more.
+    rules = {root: int(AccessFs.READ_DIR)} if str(root) in sys.path else {}
+    for child in root.iterdir() if os.access(root, os.R_OK) else ():
+        if not child.is_symlink():
+            rules |= _around(child, inside, rights)
+    return rules
+
+
+def _prefixes() -> set[Path]:
+    return {Path(sys.prefix).resolve(), Path(sys.base_prefix).resolve()}
+
+
+def _libraries() -> Iterator[Path]:
+    yield from (Path(path).resolve() for path in _SYSTEM)
+    for prefix in _prefixes():
+        yield from ((prefix / name).resolve() for name in ("lib", "lib64", "bin", "pyvenv.cfg"))
+    for entry in (Path(path).resolve() for path in sys.path if path):
+        if entry.name.endswith("-packages") or not entry.is_dir():
+            yield entry
+        elif not any(entry.is_relative_to(prefix) for prefix in _prefixes()):
+            # A checkout or a home folder on the path holds more than its importable code.
+            yield from (path for path in entry.glob("*.py") if not path.is_symlink())
+            yield from (
+                path.parent for path in entry.glob("*/__init__.py") if not path.parent.is_symlink()
+            )
+
+
+def _our_copies() -> Iterator[Path]:
+    """Yield the answer-bearing folders of every installation of this package within reach."""
+    homes = {_ENGINE.parent, *(Path(path).resolve() for path in sys.path if path)}
+    for prefix in (*_prefixes(), Path("/usr"), Path("/usr/local")):
+        homes.update(path.resolve() for path in prefix.glob("lib*/python3*/*-packages"))
+    for home in homes:
+        if (home / "source_notebooks").is_dir():
+            yield from (home / name for name in _OUR_FOLDERS)

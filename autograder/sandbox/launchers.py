@@ -1,0 +1,142 @@
+"""Starting children: forked from a warm parent on Linux, or spawned afresh anywhere."""
+
+import contextlib
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.sandbox.channel import Channel
+from autograder.sandbox.cleanup import kill_group, remove_folder
+from autograder.sandbox.profile import Profile
+
+_PASSED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "PYTHONPATH", "SYSTEMROOT"]
+_PASSED += ("USERPROFILE", "APPDATA", "PYTHONUSERBASE", "XDG_CACHE_HOME", "MPLCONFIGDIR")
+_PASSED += ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+_FIXED = {
+    **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "MALLOC_ARENA_MAX": "2",
+}
+
+
+class NoConfinement(UserError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"student code cannot be confined here ({cause}). That needs Linux 5.13 or newer with "
+            "Landlock, and libseccomp. To run it with all your own rights, add --no-sandbox"
+        )
+
+
+class Launcher:
+    """Spawns a fresh, unconfined interpreter for each child."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.scratch = Path(tempfile.mkdtemp(prefix="sml-")).resolve()
+
+    @contextlib.contextmanager
+    def child(self, folder: Path) -> Iterator[Channel]:
+        ours, theirs = socket.socketpair()
+        with ours, self._interpreter(theirs, folder, scratch=None) as process:
+            try:
+                yield Channel(ours, process.pid, None, self.profile.limits)
+            finally:
+                process.kill()
+
+    def close(self) -> None:
+        remove_folder(self.scratch)
+
+    def _interpreter(
+        self, end: socket.socket, folder: Path, scratch: Path | None
+    ) -> subprocess.Popen:
+        """Start the sandbox's entry, with none of the grader's tokens in its environment."""
+        environment = {name: os.environ[name] for name in _PASSED if name in os.environ} | _FIXED
+        environment["IPYTHONDIR"] = str(self.scratch / "ipython")
+        with end:
+            process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "autograder.sandbox"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=None if scratch else subprocess.DEVNULL,
+                cwd=folder,
+                env=environment,
+                pass_fds=() if sys.platform == "win32" else (end.fileno(),),
+                start_new_session=True,
+            )
+            if sys.platform == "win32":
+                handle = end.share(process.pid)
+            else:
+                handle = end.fileno()
+            assert process.stdin
+            with process.stdin:
+                process.stdin.write(pickle.dumps((self.profile, scratch, handle)))
+        return process
+
+
+class WarmLauncher(Launcher):
+    """Forks children from one warm parent, which warms up while the caller goes on."""
+
+    def __init__(self, profile: Profile) -> None:
+        super().__init__(profile)
+        if profile.user:
+            self.scratch.chmod(0o711)
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._parent = self._interpreter(theirs, self.scratch, self.scratch)
+        self._lock = threading.Lock()
+        self._greeting: bytes | None = None
+
+    @contextlib.contextmanager
+    def child(self, folder: Path) -> Iterator[Channel]:
+        ours, theirs = socket.socketpair()
+        with ours:
+            with theirs:
+                pid = self._fork(folder, theirs)
+            try:
+                yield Channel(ours, pid, folder, self.profile.limits)
+            finally:
+                kill_group(pid)
+                # If the parent died, the child died with it, and that was not the student's doing.
+                self._tell(b"%d" % pid)
+
+    def close(self) -> None:
+        self._control.close()
+        self._parent.wait()
+        super().close()
+
+    def _fork(self, folder: Path, end: socket.socket) -> int:
+        with self._lock:
+            if self._greeting is None:
+                self._greeting = self._control.recv(8192)
+            if self._greeting not in (b"ready", b""):
+                raise NoConfinement(self._greeting.decode())
+            self._tell(bytes(folder), end.fileno())
+            if not (reply := self._control.recv(64)):
+                raise _parent_lost()
+            return int(reply)
+
+    def _tell(self, message: bytes, *descriptors: int) -> None:
+        try:
+            socket.send_fds(self._control, [message], descriptors)
+        except OSError:
+            raise _parent_lost() from None
+
+
+def _parent_lost() -> UserError:
+    return UserError("the grader's helper process ended early. Run the command again")
+
+
+def open_launcher(profile: Profile) -> Launcher:
+    if sys.platform == "linux":
+        return WarmLauncher(profile)
+    if profile.confined:
+        raise NoConfinement(f"this is {sys.platform}")
+    return Launcher(profile)

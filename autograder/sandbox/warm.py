@@ -1,0 +1,97 @@
+"""The warm parent: import the libraries once, then fork a child for each notebook.
+
+Children inherit its memory, so it never holds a solution, a case, a secret or a submission.
+"""
+
+import contextlib
+import gc
+import importlib
+import os
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+from autograder.runtime.records import record_types
+from autograder.sandbox import child
+from autograder.sandbox.cleanup import kill_group, remove_folder
+from autograder.sandbox.confine import Confinement
+from autograder.sandbox.profile import Profile
+from autograder.sandbox.shell import Shell, make_shell
+
+_FIRST_PLOT = """
+import matplotlib.pyplot as plt
+figure, (left, right) = plt.subplots(1, 2)
+left.plot([0, 1], [0, 1], "o-", label="$x^2$")
+left.legend()
+left.scatter([0], [1])
+right.imshow([[0, 1], [1, 0]])
+plt.show()
+"""
+
+
+def warm_up(profile: Profile) -> Shell:
+    shell = make_shell(profile)
+    record_types()
+    for name in ("numpy.random", "numpy.testing", *profile.preload):
+        with contextlib.suppress(Exception):  # The notebook's own import will say what is wrong.
+            importlib.import_module(name)
+    # The first plot and the first error load much that every child would load again.
+    for source in (_FIRST_PLOT if "matplotlib.pyplot" in sys.modules else "", "1", "1 / 0"):
+        shell.run(source)
+    shell.reset(new_session=True)
+    child.prepare(profile)
+    gc.collect()
+    gc.freeze()
+    return shell
+
+
+def main(control: socket.socket, profile: Profile, scratch: Path) -> None:
+    """Fork on each request, until the grader hangs up or dies. Then leave nothing behind."""
+    children: set[int] = set()
+    ended: set[int] = set()
+    try:
+        shell = warm_up(profile)
+        try:
+            confinement = Confinement(profile, scratch)
+        except Exception as error:
+            control.send(f"{type(error).__name__}: {error}".encode())
+            return
+        control.send(b"ready")
+        while True:
+            message, descriptors, _, _ = socket.recv_fds(control, 8192, 1)
+            if not message:
+                return
+            if not descriptors:
+                # Until it is reaped a child keeps its id, so the judge never kills a stranger.
+                children.discard(int(message))
+                ended = {
+                    pid for pid in (*ended, int(message)) if not os.waitpid(pid, os.WNOHANG)[0]
+                }
+            elif pid := os.fork():
+                children.add(pid)
+                control.send(b"%d" % pid)
+                os.close(descriptors[0])
+            else:
+                _become_child(descriptors[0], Path(os.fsdecode(message)), confinement, shell)
+    except ConnectionError:
+        return
+    finally:
+        for pid in children:
+            kill_group(pid)
+        remove_folder(scratch)
+
+
+def _become_child(channel: int, folder: Path, confinement: Confinement, shell: Shell) -> None:
+    try:
+        connection = socket.socket(fileno=channel)
+        try:
+            confinement.enter(folder, channel)
+        except Exception as error:
+            connection.sendall(f"{type(error).__name__}: {error}\n".encode())
+            return
+        tempfile.tempdir = None
+        connection.sendall(b"ready\n")
+        child.serve(connection, shell, confinement.profile)
+    finally:
+        os._exit(0)
