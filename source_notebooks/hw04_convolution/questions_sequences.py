@@ -150,7 +150,7 @@ def lstm_update(rng: Generator) -> Variant | None:
 )
 def attention_weights(rng: Generator) -> Variant | None:
     query, keys = rng.choice([-1, 1, 2], 4), rng.integers(-1, 3, (3, 4))
-    values = rng.integers(-3, 6, (3, 2))
+    values = np.transpose([rng.choice(np.arange(-3, 6), 3, replace=False) for _ in range(2)])
     products = keys @ query
     if len(set(products)) < 3 or np.ptp(products) > 6 or np.abs(products).max() > 6:
         return None

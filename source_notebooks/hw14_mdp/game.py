@@ -76,7 +76,8 @@ class Game:
         states = {"A": (0, 0), "B": (330, 0), "End": (165, 0)}
         return (
             "In each of the states A and B, an agent can **play** or **quit**. End is terminal."
-            rf" The discount factor is $\gamma = {tex(self.gamma)}$. {LEGEND}"
+            rf" The discount factor is $\gamma = {tex(self.gamma)}$. A plain line joins each state"
+            f" to each of its actions. {LEGEND}"
             + decision_diagram(states, actions, terminal=["End"])
         )
 

@@ -76,7 +76,7 @@ class Grid:
             " the reward shown there and ends the episode, so an exit's own value is 0. Every other"
             f" move earns ${self.step}$. A move {obstacle}off the grid leaves the agent where it"
             rf" was. The discount factor is $\gamma = {tex(self.gamma)}$."
-            + self.draw({"": texts or list(self.letters)})
+            + self.draw({"The grid": texts or list(self.letters)})
         )
 
     def move_values(self, cell: int, values: Vector) -> list[str]:

@@ -128,12 +128,12 @@ def best_action_part(
     def shaped(picks: Sequence[str | None]) -> Any:
         return list(picks) if key.ndim == 2 else picks[0]
 
-    def follows(q: Matrix) -> Any:
-        # Of the student's own ties, prefer one that would not be marked right anyway.
+    def follows(q: Matrix, yours: Any) -> Any:
+        rows = zip(np.atleast_2d(q), np.atleast_1d(yours), strict=True)
         return shaped(
             [
-                None if np.isnan(row).any() else min(best_actions(row, actions), key=right.count)
-                for row, right in zip(np.atleast_2d(q), tied, strict=True)
+                pick if np.isfinite(row).all() and pick in best_actions(row, actions) else None
+                for row, pick in rows
             ]
         )
 
