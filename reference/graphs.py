@@ -165,8 +165,8 @@ def markov_blanket(parents: Graph, node: int) -> set[int]:
         node: one node.
 
     Returns:
-        The smallest set of nodes that d-separates `node` from all the others. It may be empty,
-        and never holds `node` itself.
+        The set of nodes that share a factor of the joint with `node`. Given those, it is
+        independent of all the rest. The set may be empty, and never holds `node` itself.
     """
     blanket = set(parents[node])
     for child, nodes in enumerate(parents):

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from autograder.questions.figures.graphs import graph
 
-NAMES = "ABCDEFGHI"
+NAMES = "ABCDEFGHJ"  # A sans-serif I is hard to read.
 Lists = list[list[int]]
 
 

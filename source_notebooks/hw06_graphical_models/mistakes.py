@@ -68,10 +68,9 @@ def one_pair_suffices(test: Callable[..., bool]) -> Callable[..., bool]:
 
 
 def all_blocked(
-    parents: Graph, paths: Iterable[Sequence[int]], observed: Nodes, opens: Opens
+    parents: Graph, paths: Iterable[Sequence[int]], observed: Nodes, above: Nodes, opens: Opens
 ) -> bool:
-    """Judge the paths by the usual rule for non-colliders, and by `opens` for colliders."""
-    above = set[int]().union(*(graphs.find_ancestors(parents, v) for v in observed))
+    """Judge the paths with `opens` for colliders. `above` holds the observed nodes' ancestors."""
 
     def blocks(u: int, v: int, w: int) -> bool:
         collider = u in parents[v] and w in parents[v]
@@ -82,7 +81,8 @@ def all_blocked(
 
 def d_separation_by(opens: Opens) -> Callable[..., bool]:
     def test(parents: Graph, A: Nodes, B: Nodes, C: Nodes) -> bool:
-        return all_blocked(parents, paths_between(graphs.skeleton(parents), A, B), C, opens)
+        above = [u for v in C for u in graphs.find_ancestors(parents, v)]
+        return all_blocked(parents, paths_between(graphs.skeleton(parents), A, B), C, above, opens)
 
     return test
 

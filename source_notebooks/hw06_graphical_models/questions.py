@@ -54,21 +54,21 @@ def explaining_away(rng: Generator) -> Variant | None:
         + VEE.draw(parents, shaded=[2])
         + r"This table gives $p(C=1 \mid A, B)$:"
         + table(effect, rows, columns)
-        + "You observe $C=1$. Find its joint probability with each pair of causes, and the"
-        " probability that $A=1$ before and after you also learn that $B=1$.",
+        + "You observe $C=1$. Find its joint probability with each pair of causes. Then find the"
+        " probability that $A=1$, before and after you learn that $B=1$ as well.",
         parts=[
             numbers("joint", "$p(A, B, C=1)$", weights, rows=rows, columns=columns, weight=2),
             numbers(
                 "before",
                 r"$p(A=1 \mid C=1)$",
-                alone,
+                float(alone),
                 decimals=3,
                 follows=lambda joint: joint[1].sum() / joint.sum(),
             ),
             numbers(
                 "after",
                 r"$p(A=1 \mid B=1, C=1)$",
-                explained,
+                float(explained),
                 decimals=3,
                 follows=lambda joint: joint[1, 1] / joint[:, 1].sum(),
             ),
@@ -245,7 +245,11 @@ def four_node_field(rng: Generator) -> Variant | None:
             numbers("w", "$w(A, C)$", weights, rows=("$A=0$", "$A=1$"), columns=("$C=0$", "$C=1$")),
             numbers("Z", "$Z$", Z, follows=lambda w: w.sum()),
             numbers(
-                "marginal", "$p(A=1)$", marginal, decimals=3, follows=lambda w, Z: w[1].sum() / Z
+                "marginal",
+                "$p(A=1)$",
+                float(marginal),
+                decimals=3,
+                follows=lambda w, Z: w[1].sum() / Z,
             ),
             numbers("conditional", r"$p(A=1 \mid B, D)$", conditional, decimals=3, weight=2),
         ],

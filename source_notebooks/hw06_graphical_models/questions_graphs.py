@@ -70,19 +70,20 @@ def graph_relatives(rng: Generator) -> Variant | None:
     if len(set(closes)) == 1:
         return None
     name = NAMES[v]
+    arrows = [f"{name}→{NAMES[u]}" for u in targets]
     return Variant(
         statement=f"Find the ancestors and the descendants of **{name}**. A node is not its own"
-        f" ancestor or descendant.{LATTICE.draw(parents)}Then say, for each new arrow by itself,"
-        " whether adding it would make a directed cycle.",
+        f" ancestor or descendant.{LATTICE.draw(parents)}Then say, for each of the new arrows"
+        f" {', '.join(arrows)} by itself, whether adding it would make a directed cycle.",
         parts=[
             subset("ancestors", f"Ancestors of {name}", letters(above), LATTICE.names),
             subset("descendants", f"Descendants of {name}", letters(below), LATTICE.names),
             choice(
                 "cycle",
-                "Does it make a directed cycle?",
+                "Whether each arrow makes a directed cycle",
                 yes_no(closes),
                 ("yes", "no"),
-                columns=[f"{name}→{NAMES[u]}" for u in targets],
+                columns=arrows,
                 weight=1,
                 follows=lambda ancestors: yes_no([NAMES[u] in ancestors for u in targets]),
             ),
@@ -152,13 +153,15 @@ def d_separation_queries(rng: Generator) -> Variant | None:
     ]
     found: dict[tuple[bool, ...], list[Query]] = {}
     paths: dict[tuple[int, int], Lists] = {}
-    for _ in range(40):
+    ancestors = [graphs.find_ancestors(parents, v) for v in range(len(parents))]
+    rules = [lambda at, below: at or below, *(rule for _, rule, _ in wrong.COLLIDER_RULES)]
+    for _ in range(60):
         a, b, observed = query = random_query(rng, neighbours, 0)
         if (a, b) not in paths:
             paths[a, b] = graphs.simple_paths(neighbours, a, b)
         if 1 <= len(paths[a, b]) <= 3:
-            rules = [lambda at, below: at or below, *(r for _, r, _ in wrong.COLLIDER_RULES)]
-            kind = tuple(wrong.all_blocked(parents, paths[a, b], observed, rule) for rule in rules)
+            above = [u for v in observed for u in ancestors[v]]
+            kind = tuple(wrong.all_blocked(parents, paths[a, b], observed, above, r) for r in rules)
             if query not in found.setdefault(kind, []):
                 found[kind].append(query)
     if not all(kind in found for kind in needed):
@@ -197,7 +200,7 @@ def d_separation_queries(rng: Generator) -> Variant | None:
         + listed(queries),
         parts=[
             subset("colliders", "Colliders on the path", letters(meeting), HEXAGON.names),
-            verdict_row("Are they d-separated?", verdicts),
+            verdict_row("Whether each pair is d-separated", verdicts),
         ],
         working=f"With its arrows, the path is {spell_path(path, parents)}. They meet head to head"
         f" at {spell(meeting)}.\n\nA pair is d-separated when every path is blocked. One open path"
@@ -269,21 +272,21 @@ def separation_and_cliques(rng: Generator) -> Variant | None:
         hint = "Every path must pass through a given node. One way round connects the pair."
         slips.append(Slip("one cut path taken as enough", hint, separated=yes_no(hasty)))
     return Variant(
-        statement=f"Here is a Markov random field.{LADDER.draw(edges, directed=False)}For each set"
-        " of nodes below, answer **maximal** for a maximal clique, **clique** for any other"
-        " clique, and **no** otherwise. Count all the maximal cliques of the graph. Then decide"
-        " whether each pair is separated." + listed(queries),
+        statement=f"Here is a Markov random field.{LADDER.draw(edges, directed=False)}For each of"
+        f" the sets {', '.join(map(word, candidates))}, answer **maximal** for a maximal clique,"
+        " **clique** for any other clique, and **no** otherwise. Count all the maximal cliques of"
+        " the graph. Then decide whether each pair is separated." + listed(queries),
         parts=[
             choice(
                 "kinds",
-                "Is it a clique?",
+                "The kind of each set",
                 kinds(cliques),
                 ("maximal", "clique", "no"),
                 columns=list(map(word, candidates)),
                 weight=4,
             ),
             numbers("count", "Number of maximal cliques", len(cliques)),
-            verdict_row("Are they separated?", verdicts),
+            verdict_row("Whether each pair is separated", verdicts),
         ],
         working="\n".join(lines),
         slips=slips,

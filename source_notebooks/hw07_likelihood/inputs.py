@@ -95,6 +95,8 @@ def sources_and_models(rng: Generator) -> Iterator[Case]:
     # Tiny is not 0: the answer is finite, and clipping q changes it.
     yield {"p": hundredths(rng, 4), "q": np.append(q, 1e-30)}
     yield {"p": p, "q": p}
+    certain = rng.permutation([1.0, 0, 0])
+    yield {"p": certain, "q": certain}
 
 
 def has_no_ties(counts: Vector) -> bool:

@@ -12,8 +12,8 @@ from reference.arguments import Matrix, Vector
 from .questions_information import (
     divergence_both_ways,
     entropy_and_lengths,
-    huffman_by_hand,
-    jensen_by_hand,
+    huffman_code,
+    jensen_inequality,
 )
 from .sums import dot, plus, shares
 
@@ -269,7 +269,7 @@ def rank_one_als(rng: Generator) -> Variant | None:
     lam, missing = int(rng.integers(1, 4)), rng.permutation(3)
     observed = np.arange(3) != missing[:, None]
     users = factorisation.rank_one_half_step(X, observed, items, lam)
-    if any(100 % user.denominator for user in users) or len(set(users)) < 3:
+    if len(set(items)) == 1 or len(set(users)) < 3:
         return None
     film = int(missing[0])
     raters = observed[:, film]
@@ -278,11 +278,11 @@ def rank_one_als(rng: Generator) -> Variant | None:
         return factorisation.rank_one_half_step(X.T, observed.T, users, lam)[film]
 
     def quotient(ratings: Vector, fixed: Vector) -> str:
-        squares = " + ".join(f"{tex(x)}^2" for x in fixed)
-        return rf"\dfrac{{{dot(ratings, fixed)}}}{{{squares} + {lam}}}"
+        squares = " + ".join(f"{tex(x, 3)}^2" for x in fixed)
+        return rf"\dfrac{{{dot(ratings, fixed, 3)}}}{{{squares} + {lam}}}"
 
     lines = [
-        f"- $u_{a + 1} = {quotient(X[a, seen], items[seen])} = {tex(users[a])}$"
+        rf"- $u_{a + 1} = {quotient(X[a, seen], items[seen])} \approx {tex(users[a], 3)}$"
         for a, seen in enumerate(observed)
     ]
     return Variant(
@@ -293,22 +293,28 @@ def rank_one_als(rng: Generator) -> Variant | None:
         rf"Take $\lambda = {lam}$ and fix $v = {tex(items)}$. Find the best $u$, and predict"
         f" user 1's rating of film {film + 1}. Then fix that $u$ and find the best $v_{film + 1}$.",
         parts=[
-            numbers("users", "$u$", users, columns=USERS),
+            numbers("users", "$u$", users.astype(float), columns=USERS, decimals=3),
             numbers(
                 "rating",
                 "The predicted rating",
-                users[0] * items[film],
+                float(users[0] * items[film]),
+                decimals=2,
                 follows=lambda users: users[0] * items[film],
             ),
             numbers(
-                "film", "The film's new $v$", updated(users), decimals=2, weight=2, follows=updated
+                "film",
+                "The film's new $v$",
+                float(updated(users)),
+                decimals=2,
+                weight=2,
+                follows=updated,
             ),
         ],
         working=r"The derivative is 0 at $u_a = \sum X_{ai} v_i / (\sum v_i^2 + \lambda)$,"
         " with both sums over the films that the user has rated.\n\n"
-        + "\n".join(lines)
-        + f"\n\nThe prediction is ${tex(users[0])} \\times {items[film]} ="
-        f" {tex(users[0] * items[film])}$. The film's update has the same form, over its raters:"
+        + "\n\n".join(lines)
+        + f"\n\nThe prediction is ${tex(users[0], 3)} \\times {items[film]} \\approx"
+        f" {tex(users[0] * items[film], 2)}$. The film's update has the same form, over its raters:"
         f"$$v_{film + 1} = {quotient(X[raters, film], users[raters])}"
         rf" \approx {tex(updated(users), 2)}$$",
         slips=[
@@ -381,9 +387,9 @@ QUESTIONS = [
     word_ratio_decision,
     gaussian_ratio_decision,
     entropy_and_lengths,
-    huffman_by_hand,
+    huffman_code,
     divergence_both_ways,
-    jensen_by_hand,
+    jensen_inequality,
     rank_one_als,
     latent_recommendation,
 ]

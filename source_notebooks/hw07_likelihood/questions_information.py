@@ -38,9 +38,9 @@ def entropy_and_lengths(rng: Generator) -> Variant:
     return Variant(
         statement="A source emits independent symbols with these probabilities:"
         + table([as_fractions(p)], ["$p$"], SYMBOLS)
-        + "Find the length of each symbol's word in the best binary code, and the entropy in bits"
-        rf" and in nats ($\ln 2 \approx {NATS_PER_BIT}$). On average, how many bits does that code"
-        f" save on a message of {n} symbols, against a code that gives every symbol 3 bits?",
+        + "Find the length of each symbol's word in the best binary prefix code, and the entropy"
+        rf" in bits and in nats ($\ln 2 \approx {NATS_PER_BIT}$). On average, how many bits does"
+        f" that code save on a message of {n} symbols, against one that gives each symbol 3 bits?",
         parts=[
             numbers("lengths", "Lengths in bits", lengths, columns=SYMBOLS, weight=2),
             numbers("bits", "Entropy in bits", bits, weight=2, follows=lambda lengths: p @ lengths),
@@ -82,7 +82,7 @@ def entropy_and_lengths(rng: Generator) -> Variant:
     " symbol in it.",
     calculator=True,
 )
-def huffman_by_hand(rng: Generator) -> Variant | None:
+def huffman_code(rng: Generator) -> Variant | None:
     counts = shares(rng, 5, 50)
     if not has_no_ties(counts):
         return None
@@ -220,7 +220,7 @@ def divergence_both_ways(rng: Generator) -> Variant:
     minutes=4,
     hint="In one, average first and then apply f. In the other, apply f first and then average.",
 )
-def jensen_by_hand(rng: Generator) -> Variant:
+def jensen_inequality(rng: Generator) -> Variant:
     values, p = (
         exact(np.sort(rng.choice([1, 2, 4, 5, 10], 3, replace=False))),
         exact(shares(rng, 3, 10), 10),
@@ -239,9 +239,11 @@ def jensen_by_hand(rng: Generator) -> Variant:
         + "Find $E[X]$, $f(E[X])$ and $E[f(X)]$. Is $f$ convex or concave?",
         parts=[
             numbers("mean", "$E[X]$", mean),
-            numbers("of_mean", "$f(E[X])$", inside, decimals=2, follows=lambda mean: f(mean)),
+            numbers(
+                "of_mean", "$f(E[X])$", float(inside), decimals=2, follows=lambda mean: f(mean)
+            ),
             numbers("mean_of", "$E[f(X)]$", inside + gap, decimals=2),
-            choice("shape", "$f$ is", shape, ("convex", "concave")),
+            choice("shape", "The shape of $f$", shape, ("convex", "concave")),
         ],
         working=f"- $E[X] = {dot(p, values)} = {tex(mean)}$\n"
         f"- $f({tex(mean)}) \\approx {tex(inside, 2)}$\n"
