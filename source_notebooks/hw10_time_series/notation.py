@@ -38,14 +38,14 @@ def dot(left: Sequence[Any] | Vector, right: Sequence[Any] | Vector) -> str:
 
 def ar_model(phi0: Any, phi: Vector) -> str:
     lagged = "".join(term(x, f"r_{{t-{lag}}}") for lag, x in enumerate(phi, start=1))
-    return f"$$r_t = {tex(phi0)}{lagged} + a_t$$"
+    return f"\n\n$$r_t = {tex(phi0)}{lagged} + a_t$$\n\n"
 
 
 def ma_model(c0: Any, theta: Vector) -> str:
     lags = range(1, len(theta) + 1)
     lagged = "".join(rf" - \theta_{j} a_{{t-{j}}}" for j in lags)
     values = ", ".join(rf"$\theta_{j} = {tex(theta[j - 1])}$" for j in lags)
-    return f"$$r_t = {tex(c0)} + a_t{lagged}$$with {values}."
+    return f"\n\n$$r_t = {tex(c0)} + a_t{lagged}$$\n\nwith {values}."
 
 
 def white_noise(sigma2: Any) -> str:

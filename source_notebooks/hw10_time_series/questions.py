@@ -204,7 +204,7 @@ def ar2_stationarity(rng: Generator) -> Variant | None:
     else:
         solving = (
             rf"The roots are $$z = \frac{{{tex(phi[0])} \pm {tex(abs(first - second))}}}"
-            rf"{{{tex(-2 * phi[1])}}},$$that is, ${tex(roots[0].real, 2)}$ and"
+            rf"{{{tex(-2 * phi[1])}}},$$ that is, ${tex(roots[0].real, 2)}$ and"
             f" ${tex(roots[1].real, 2)}$. The smaller modulus is"
         )
     place = "outside" if stationary else "on" if np.isclose(nearest, 1) else "inside"

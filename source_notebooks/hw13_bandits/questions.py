@@ -231,7 +231,7 @@ def hoeffding_confidence(rng: Generator) -> Variant | None:
     log = tex(-np.log(risk))
     return Variant(
         statement="For $n$ independent rewards between 0 and 1, with sample mean $Q$ and true mean"
-        r" $q$, Hoeffding's inequality says $$P(q \ge Q + u) \le e^{-2 n u^2}.$$"
+        r" $q$, Hoeffding's inequality says $$P(q \ge Q + u) \le e^{-2 n u^2}.$$ "
         f"An arm has $Q = {estimate}$ after $n = {n}$ pulls.\n\n"
         f"1. Evaluate the right-hand side for $u = {margin}$.\n"
         f"2. Find the upper confidence bound $Q + u$ for which that side equals ${risk}$.\n"

@@ -243,11 +243,11 @@ def mcts_iteration(rng: Generator) -> Variant | None:
         + f"X selects {MOVES[move]}, where $N = {tree[(move,)][1]}$. Its children already count"
         " O's wins, so O takes the highest score too."
         + score_lines(tree, (move,), c)
-        + f"That leads to {leaf}. All three nodes gain a visit, and {winner}'s win goes to"
-        f" {gaining}: "
+        + f"That leads to {leaf}."
+        + draw_statistics(tree | tree_search.back_up(tree, path, result), [path[:1], path])
+        + f"All three nodes gain a visit, and {winner}'s win goes to {gaining}: "
         + ", ".join(f"{name(path[:d])} has {w} in {n}" for d, (w, n) in enumerate(after))
-        + "."
-        + draw_statistics(tree | tree_search.back_up(tree, path, result), [path[:1], path]),
+        + ".",
         slips=[
             Slip(
                 "logarithm to base 10",
