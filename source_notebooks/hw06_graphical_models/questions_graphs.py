@@ -224,7 +224,7 @@ def separation_and_cliques(rng: Generator) -> Variant | None:
     queries = [random_query(rng, neighbours, 1) for _ in range(3)]
     verdicts = [graphs.is_separated(neighbours, [a], [b], C) for a, b, C in queries]
     hasty = [wrong.one_path_cut(neighbours, [a], [b], C) for a, b, C in queries]
-    if largest == cliques or len(set(verdicts)) == 1 or len(set(map(ask, queries))) < 3:
+    if largest == cliques or len(set(verdicts)) == 1 or len({q[:2] for q in queries}) < 3:
         return None
     inside = [nodes for nodes in every if len(nodes) > 1 and nodes not in cliques]
     joined = [[u, v, w] for v in range(6) for u, w in itertools.combinations(neighbours[v], 2)]
