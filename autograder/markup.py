@@ -53,7 +53,10 @@ def to_text(markdown: str) -> str:
         # XML knows none of HTML's named characters.
         xml = re.sub(r"&\w+;", lambda name: escape(unescape(name[0])), _mathml(latex, False))
         tree = ElementTree.fromstring(xml)
-        return re.sub(r"(?<=\S)  +", " ", _flatten(tree)).strip(" ").replace("\xa0", " ")
+        text = re.sub(r"(?<=\S)  +", " ", _flatten(tree))
+        text = re.sub(r" ?, ?", ", ", re.sub(r" (?=[)(])(?<![=+−,<>→≈∣] )", "", text))
+        text = text.strip(" ").replace("\xa0", " ")
+        return f"\n\n{text}\n\n" if match[1] else text
 
     text = _MATHS.sub(maths, _FIGURE.sub(lambda figure: unescape(figure[1]), markdown))
     text = re.sub(r"(?m)^\|[ :|-]+\|\n|</?(div|figure)\b[^>]*>", "", text.replace("**", ""))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from autograder.authoring.content import DIRECTIVE, Homework, derive_seed
 from autograder.authoring.sources import split_function
 from autograder.grading.intake import Files
+from autograder.questions import wording
 from autograder.runtime import codec
 
 _TELLING_LENGTH = 60
@@ -33,9 +34,9 @@ def audit_release(homework: Homework, files: Files, secret: str) -> Iterator[str
         if sum(case.request in public for case in graded.cases) > len(graded.cases) / 2:
             yield f"most graded cases of {name} are in the release"
     for name in homework.hand:
-        working = _flat(homework.variant(name, 0, secret).working)
-        if working[-_TELLING_LENGTH:] in flat:
-            yield f"the working of {name} is in the release"
+        shown = wording.typed_solution(homework.variant(name, 0, secret))
+        if _flat(shown.text)[-_TELLING_LENGTH:] in flat:
+            yield f"the answer to {name} is in the release"
     pieces = DIRECTIVE.split(homework.text)
     for kind, text in zip(pieces[1::3], pieces[3::3], strict=True):
         if kind == "written" and _flat(text)[-_TELLING_LENGTH:] in flat:

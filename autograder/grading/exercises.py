@@ -153,7 +153,8 @@ class Examiner:
         session, name = self.session, suite.name
         self._views.setdefault(name, View([], False))
         outcomes: list[Any] = []
-        for _ in range(_MAX_STOPS_AN_EXERCISE):
+        stops = 0
+        while True:
             commands: list[Command] = [
                 ("solve", self._solutions_up_to(solved)),
                 ("view", name, label, solved or []),
@@ -169,16 +170,18 @@ class Examiner:
                     outcomes.append(self._outcome(name, reply))
                 return outcomes
             except Stopped as stop:
-                session.discard(stop)
+                if not session.discard(stop):
+                    outcomes.clear()
+                    continue
                 if solved is None:
                     session.notes.append(Note(f"A call of {name} {stop}.", True))
                 failure = Failure("stopped", f"A call {stop}.")
                 # One that has never returned a value will not start now.
                 hopeless = all(isinstance(outcome, Failure) for outcome in outcomes)
                 outcomes.append(failure)
-                if hopeless:
-                    break
-        return outcomes + [failure] * (len(suite.cases) - len(outcomes))
+                stops += 1
+                if hopeless or stops == _MAX_STOPS_AN_EXERCISE:
+                    return outcomes + [failure] * (len(suite.cases) - len(outcomes))
 
     def _solutions_up_to(self, solved: list[str] | None) -> str:
         names = list(self.checks.solutions)

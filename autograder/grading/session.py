@@ -11,7 +11,7 @@ import msgspec
 from autograder.course.records import Note
 from autograder.grading.intake import Files, write_files
 from autograder.grading.notebooks import Slot
-from autograder.sandbox.channel import Channel, FilesExceeded, Stopped
+from autograder.sandbox.channel import Channel, Exceeded, Stopped
 from autograder.sandbox.cleanup import remove_folder
 from autograder.sandbox.launchers import Launcher
 from autograder.sandbox.profile import MB
@@ -85,6 +85,7 @@ class Session:
         self._children = contextlib.ExitStack()
         self._channel: Channel | None = None
         self._spent, self._stops = 0.0, 0
+        self._one_at_a_time = self._reported = False
         self._output_left = self.limits.output_mb * MB
 
     def close(self) -> None:
@@ -93,54 +94,52 @@ class Session:
     def run_cells(self) -> Channel | None:
         """Make sure that a child has run the cells. Return None if it was stopped too often."""
         while self._channel is None and self._stops < MAX_STOPS:
-            channel = self._channel = self._children.enter_context(
-                self._workspace.launcher.child(self._workspace.folder)
-            )
-            steps: list[tuple[int, Command]] = []
-            for position in range(len(self._slots) + 1):
-                if position in self._chosen:
-                    steps.append((position, ("cell", self._slots[position].source)))
-                if position in self._snapshots:
-                    steps.append((position, ("snapshot", self._snapshots[position])))
-            channel.send(msgspec.json.encode([command for _, command in steps]))
-            running = None
+            child = self._workspace.launcher.child(self._workspace.folder)
+            self._channel = self._children.enter_context(child)
+            steps = list(self._steps())
+            replies = self._replies([command for _, command in steps], self.limits.cell_seconds)
+            runs, running = {}, None
             try:
                 for position, command in steps:
                     running = position if command[0] == "cell" else running
-                    reply = channel.reply(self._allowed(self.limits.cell_seconds))
-                    if command[0] == "cell" and position not in self.runs:
-                        self._keep(position, decode(reply, CellRun), len(reply))
+                    reply = next(replies)
+                    if command[0] == "cell" and not self._reported:
+                        runs[position] = self._capped(decode(reply, CellRun), len(reply))
             except Stopped as stop:
-                self.discard(stop)
-                if running is not None:
-                    self._chosen.discard(running)
-                    self.runs[running] = CellRun(
-                        [Output("error", f"This cell {stop}.")], error="Stopped", stopped=True
-                    )
-                    self.notes.append(
-                        Note(f"{self._name(running)} {stop}. The rest was run without it.", True)
-                    )
+                self._output_left = self.limits.output_mb * MB
+                if self.discard(stop) and running is not None:
+                    self._drop(running, stop)
+                if self._stops < MAX_STOPS:
+                    continue
+            # Only the first whole run is reported: a later child may have seen a solution.
+            self.runs, self._reported = runs | self.runs, True
         return self._channel
 
     def ask(self, commands: list[Command], seconds: float) -> Iterator[bytes]:
         """Yield each command's reply. After `Stopped`, the caller must `discard` the child."""
-        if not (channel := self.run_cells()):
+        if not self.run_cells():
             raise Stopped(f"was not reached, since the notebook was stopped {MAX_STOPS} times")
-        channel.send(msgspec.json.encode(commands))
-        for _ in commands:
-            yield channel.reply(self._allowed(seconds))
+        yield from self._replies(commands, seconds)
 
-    def discard(self, stop: Stopped) -> None:
+    def discard(self, stop: Stopped) -> bool:
+        """End the child. Return whether the step that was running is known to be at fault.
+
+        Files, memory and processes are measured now and then, so an earlier step may have used
+        them up. From then on, the steps go one at a time with a measurement after each.
+        """
         self._spent += self._channel.spent if self._channel else 0
         self._channel = None
         self._stops += 1
         self._children.close()
-        if isinstance(stop, FilesExceeded):
+        at_fault = self._one_at_a_time or not isinstance(stop, Exceeded)
+        if isinstance(stop, Exceeded):
+            self._one_at_a_time = True
             self._workspace.renew()
         if self._stops == MAX_STOPS:
             self.notes.append(
                 Note(f"The notebook was stopped {MAX_STOPS} times, and was not run further.", True)
             )
+        return at_fault
 
     def note_memory(self) -> None:
         self.notes.append(
@@ -150,6 +149,30 @@ class Session:
             )
         )
 
+    def _steps(self) -> Iterator[tuple[int, Command]]:
+        for position in range(len(self._slots) + 1):
+            if position in self._chosen:
+                yield position, ("cell", self._slots[position].source)
+            if position in self._snapshots:
+                yield position, ("snapshot", self._snapshots[position])
+
+    def _replies(self, commands: list[Command], seconds: float) -> Iterator[bytes]:
+        channel = self._channel
+        assert channel
+        for batch in [[command] for command in commands] if self._one_at_a_time else [commands]:
+            channel.send(msgspec.json.encode(batch))
+            for left in reversed(range(len(batch))):
+                reply = channel.reply(self._allowed(seconds))
+                if not left:
+                    channel.check_use(thoroughly=self._one_at_a_time)
+                yield reply
+
+    def _drop(self, position: int, stop: Stopped) -> None:
+        self._chosen.discard(position)
+        error = Output("error", f"This cell {stop}.")
+        self.runs[position] = CellRun([error], error="Stopped", stopped=True)
+        self.notes.append(Note(f"{self._name(position)} {stop}. The rest ran without it.", True))
+
     def _allowed(self, seconds: float) -> float:
         """Once the whole notebook's time is spent, each step still gets a moment."""
         spent = self._spent + (self._channel.spent if self._channel else 0)
@@ -157,7 +180,7 @@ class Session:
             seconds if spent < self.limits.notebook_seconds else min(seconds, _SECONDS_WHEN_SPENT)
         )
 
-    def _keep(self, position: int, run: CellRun, size: int) -> None:
+    def _capped(self, run: CellRun, size: int) -> CellRun:
         self._output_left -= size
         if self._output_left < 0 and size > _ESSENTIAL_OUTPUT:
             essential = [o for o in run.outputs if o.kind in ("error", "result", "stderr")][:5]
@@ -172,7 +195,7 @@ class Session:
             )
         if run.error == "MemoryError":
             self.note_memory()
-        self.runs[position] = run
+        return run
 
     def _name(self, position: int) -> str:
         slot = self._slots[position]

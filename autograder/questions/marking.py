@@ -57,11 +57,8 @@ def _filler_parts(variant: Variant, values: Values, key: Values) -> set[str]:
     """Find the parts filled with one repeated value, which is right in places by chance alone."""
     numeric = [part.name for part in variant.parts if not part.field.options]
     typed = np.concatenate([[], *(values[name].ravel() for name in numeric)])
-    if not np.isnan(typed).any() and _constant(typed):
-        return set(numeric)
-    if not np.nan_to_num(typed).any():
-        return set(numeric)
-    return {
+    throughout = (_constant(typed) and not np.isnan(typed).any()) or not np.nan_to_num(typed).any()
+    return set(numeric if throughout else ()) | {
         part.name
         for part in variant.parts
         if _constant(mine := values[part.name])

@@ -26,7 +26,7 @@ def tex(value: Any, decimals: int | None = None) -> str:
     if isinstance(value, str):
         return value
     if np.ndim(value) == 1:
-        return r"\left(" + r",\ ".join(tex(x, decimals) for x in value) + r"\right)"
+        return _bracketed(", ".join(tex(x, decimals) for x in value))
     if np.ndim(value) == 2:
         rows = r" \\ ".join(" & ".join(tex(x, decimals) for x in row) for row in value)
         return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
@@ -43,7 +43,12 @@ def tex(value: Any, decimals: int | None = None) -> str:
 def paren(value: Any, decimals: int | None = None) -> str:
     """Return `tex(value)`, in brackets if it is negative, for use inside a sum or a product."""
     text = tex(value, decimals)
-    return rf"\left({text}\right)" if text.startswith("-") else text
+    return _bracketed(text) if text.startswith("-") else text
+
+
+def _bracketed(text: str) -> str:
+    # Stretchy brackets get wide gaps in browsers, so they are kept for what is tall.
+    return rf"\left({text}\right)" if r"\frac" in text else f"({text})"
 
 
 def table(

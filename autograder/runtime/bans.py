@@ -78,7 +78,7 @@ class Watch:
         """A ufunc runs no Python, so find it among the names that the function uses."""
         for ban in self.bans:
             home, _, name = ban.rpartition(".")
-            target = getattr(sys.modules.get(home), name, None)
+            target = getattr(sys.modules.get(home), "__dict__", {}).get(name)
             if isinstance(target, np.ufunc) and any(
                 name == step.argval
                 if step.opname in _LOOKUPS

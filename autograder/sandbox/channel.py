@@ -20,6 +20,10 @@ class Stopped(Exception):
     """The child is of no more use. The message ends the sentence "It ..."."""
 
 
+class Exceeded(Stopped):
+    """Too many files or processes, or too much memory: things that outlast the step at fault."""
+
+
 class Channel:
     """Time is CPU time plus time spent asleep, so that a busy machine changes no mark."""
 
@@ -55,13 +59,19 @@ class Channel:
             if (now := time.monotonic()) - self._last_look >= _TICK:
                 self._look(now)
                 spent_before = self.spent if spent_before is None else spent_before
-                if self.spent - spent_before > seconds or now - began > _WALL_FACTOR * max(
-                    seconds, 2
-                ):
+                overdue = now - began > _WALL_FACTOR * max(seconds, 2)
+                if self.spent - spent_before > seconds or overdue:
                     raise Stopped(f"ran past the time limit of {seconds:g} seconds")
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return line
+
+    def check_use(self, thoroughly: bool) -> None:
+        """Measure now, so that a step is stopped whether or not a tick happened to fall on it."""
+        if thoroughly:
+            self._look(time.monotonic())
+        else:
+            self._check_files()
 
     def _exchange(self) -> None:
         try:
@@ -87,7 +97,7 @@ class Channel:
         except psutil.Error:
             raise Stopped(CRASHED) from None
         if len(family) > limits.processes:
-            raise Stopped(f"started more than the limit of {limits.processes} processes")
+            raise Exceeded(f"started more than the limit of {limits.processes} processes")
         for process in family:
             try:
                 with process.oneshot():
@@ -100,9 +110,13 @@ class Channel:
         self._cpu, self._last_look = cpu, now
         # The kernel's own limit comes first; this one catches shared mappings.
         if memory > (limits.memory_mb + 1024) * MB:
-            raise Stopped(f"used more than the limit of {limits.memory_mb} MB of memory")
+            raise Exceeded(f"used more than the limit of {limits.memory_mb} MB of memory")
+        self._check_files()
+
+    def _check_files(self) -> None:
+        limits = self._limits
         if self._folder and too_many_files(self._folder, limits):
-            raise FilesExceeded(
+            raise Exceeded(
                 f"wrote more than the limit of {limits.files_mb} MB or {limits.file_count:,} files"
             )
 
@@ -113,10 +127,6 @@ class Channel:
             return not lists or any(path.read_bytes() for path in lists)
         except OSError:
             return True
-
-
-class FilesExceeded(Stopped):
-    """The folder is full too, so the next child needs a fresh one."""
 
 
 def too_many_files(folder: Path, limits: Limits) -> bool:

@@ -1,0 +1,42 @@
+import os
+import shutil
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest
+from hypothesis import settings
+
+from autograder.authoring.content import Homework
+from autograder.course.folder import Course
+from autograder.course.init import init_course
+from autograder.course.release import release
+from autograder.simulation.students import Simulator
+from tests.support import ROOT, TOY, replace_in
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+TIGHT_LIMITS = "[limits]\ncell_seconds = 1\ncall_seconds = 0.5\nmemory_mb = 400\nfiles_mb = 20\n"
+
+
+@pytest.fixture(scope="session")
+def released_toy(tmp_path_factory):
+    """A course with the toy homework released. Tests work on copies."""
+    folder = tmp_path_factory.mktemp("released") / "course"
+    init_course(folder, [Homework(ROOT / "tests/support" / TOY)])
+    replace_in(folder / "course.toml", "[limits]\n", TIGHT_LIMITS)
+    replace_in(
+        folder / "course.toml",
+        Course(folder).settings.secret,
+        "a secret that is the same on every run",
+    )
+    course = Course(folder)
+    release(course, course.homework(TOY))
+    return folder
+
+
+@pytest.fixture
+def toy(released_toy, tmp_path):
+    """A simulator on a fresh copy of that course; its folder is `toy.course.root`."""
+    course = Course(shutil.copytree(released_toy, tmp_path / "course"))
+    return Simulator(course, course.homework(TOY))
