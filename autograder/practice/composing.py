@@ -1,6 +1,8 @@
 """Composing a paper: which question types it sets, and the numbers in each of its versions."""
 
+import math
 import random
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
@@ -15,9 +17,11 @@ STANDARD_MINUTES = 120
 MIN_MINUTES, MAX_MINUTES = 10, 240
 MAX_SEED = 10**18
 POINTS_PER_MINUTE = 50 / STANDARD_MINUTES
-_HAND_SHARE = 0.78
+_HAND_SHARE = 0.8
+_POINTS_PER_COMPUTATION = 5  # Real papers have at most 11 questions, one of them on concepts.
+_TOPIC_SPREAD = 2  # Points between the heaviest topic and the lightest.
 # Of the time allowed, what a prepared student should need. The rest is for reading and checking.
-_LEAST_WORK, _MOST_WORK = 0.7, 0.9
+_LEAST_WORK, _MOST_WORK = 2 / 3, 0.9
 _DRAFTS = 40
 _REDRAWS = 30
 
@@ -86,9 +90,15 @@ def compose(bank: Bank, words: Sequence[str], minutes: int, seed: int) -> Paper:
     rng = random.Random(derive_seed("paper", seed, *words, minutes))
     target = round(minutes * POINTS_PER_MINUTE)
 
-    def misfit(picks: list[Pick]) -> tuple[float, float]:
+    def misfit(picks: list[Pick]) -> tuple[float, ...]:
+        """How far a draft misses each aim, the most important first."""
         work = sum(question.minutes for _, question in picks) / minutes
-        return abs(_points(picks) - target), max(0, _LEAST_WORK - work, work - _MOST_WORK)
+        loads = [_points([pick for pick in picks if pick[0] is topic]) for topic in topics]
+        return (
+            abs(_points(picks) - target),
+            max(0, _LEAST_WORK - work, work - _MOST_WORK),
+            max(0, max(loads) - min(loads) - _TOPIC_SPREAD),
+        )
 
     best = _draft(topics, target, rng)
     for _ in range(_DRAFTS):
@@ -128,11 +138,15 @@ def _draft(topics: list[Topic], target: int, rng: random.Random) -> list[Pick]:
     picks: list[Pick] = []
     load = dict.fromkeys(shuffled(topics), 0.0)
 
-    def deal(kind: str, budget: float, topic_limit: float) -> bool:
+    def deal(kind: str, budget: float, topic_limit: float, most: float = math.inf) -> bool:
         """Deal each type at most once, and tell whether any fitted."""
-        decks = {topic: shuffled(topic.of_kind(kind)) for topic in load}
+        dealt = Counter(question.name for _, question in picks)
+        decks = {
+            topic: sorted(shuffled(topic.of_kind(kind)), key=lambda q: dealt[q.name])
+            for topic in load
+        }
         before = len(picks)
-        while decks:
+        while decks and len(picks) < most:
             topic = min(decks, key=load.__getitem__)
             room = budget - sum(load.values())
             if load[topic]:
@@ -146,9 +160,10 @@ def _draft(topics: list[Topic], target: int, rng: random.Random) -> list[Pick]:
         return len(picks) > before
 
     fair_share = target / len(topics)
-    deal("hand", _HAND_SHARE * target, fair_share + 1)
+    most_by_hand = math.ceil(target / _POINTS_PER_COMPUTATION)
+    deal("hand", _HAND_SHARE * target, fair_share + 1.5, most_by_hand)
     # A long paper on few topics runs out of types, and sets some again with other numbers.
-    while sum(load.values()) < 0.6 * target and deal("hand", _HAND_SHARE * target, fair_share):
+    while deal("hand", _HAND_SHARE * target, fair_share, most_by_hand):
         pass
     deal("concept", target, target)
     while deal("hand", target, target):

@@ -31,7 +31,11 @@ class PrintedQuestion:
     def slips(self) -> list[tuple[Slip, Entries]]:
         """Each known slip, with the entries by which a marker can tell it."""
         variant = self.item.variant
-        return [(slip, spelled(variant, variant.values_of(slip))) for slip in variant.slips]
+        # A slip is listed once for each free choice of sign. One of them will do here.
+        firsts: dict[str, Slip] = {}
+        for slip in variant.slips:
+            firsts.setdefault(slip.name, slip)
+        return [(slip, spelled(variant, variant.values_of(slip))) for slip in firsts.values()]
 
 
 def write_papers(paper: Paper, versions: int, folder: Path) -> list[Path]:

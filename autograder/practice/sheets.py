@@ -4,6 +4,7 @@ Text in them is HTML unless it is called plain. An exam stores them, so it outli
 """
 
 import hashlib
+from fractions import Fraction
 from typing import Literal
 
 import msgspec
@@ -22,18 +23,19 @@ Layout = Literal["number", "options", "list", "grid"]
 
 
 class Cell(msgspec.Struct):
-    """`name` is the input's, such as `alpha.2.0`. `spoken` is its plain label."""
+    """`name` is the input's, such as `alpha.2.0`. `place` is its headings, in plain text."""
 
     name: str
-    spoken: str
+    place: str
     optional: bool
 
 
 class Box(msgspec.Struct):
-    """One part of the answer. Its cells run along the rows."""
+    """One part of the answer. `spoken` is its label in plain text. Its cells run along the rows."""
 
     name: str
     label: str
+    spoken: str
     layout: Layout
     shape: tuple[int, ...]
     rows: list[str]
@@ -124,11 +126,8 @@ def spelled(variant: Variant, values: dict[str, Array]) -> Entries:
     for name, array in values.items():
         part = variant.by_name[name]
         for index in np.ndindex(array.shape):
-            if np.isnan(value := float(array[index])):
-                continue
-            exact = part.field.options or part.decimals is None
-            text = part.field.spell(round(value, 10)) if exact else tex(value, part.decimals)
-            entries[cell_name(name, index)] = text
+            if not np.isnan(value := float(array[index])):
+                entries[cell_name(name, index)] = _spell(part, value)
     return entries
 
 
@@ -136,15 +135,26 @@ def cell_name(part: str, index: tuple[int, ...]) -> str:
     return ".".join([part, *map(str, index)])
 
 
+def _spell(part: Part, value: float) -> str:
+    if part.field.options:
+        return part.field.spell(value)
+    if part.decimals is not None:
+        return tex(value, part.decimals)
+    fraction = Fraction(value).limit_denominator(1000)
+    recurring = abs(fraction - value) < 1e-12 < abs(round(value, 8) - value)
+    return str(fraction) if recurring else tex(value, 10)
+
+
 def _box(part: Part) -> Box:
     field = part.field
     cells = [
-        Cell(cell_name(field.name, index), _spoken(field, index), not field.required[index])
+        Cell(cell_name(field.name, index), _place(field, index), not field.required[index])
         for index in np.ndindex(field.shape)
     ]
     return Box(
         field.name,
         line(field.label),
+        plain(field.label),
         _layout(field),
         field.shape,
         list(map(line, field.rows)),
@@ -167,8 +177,8 @@ def _layout(field: Field) -> Layout:
     return "list" if crowded or field.texts else "grid"
 
 
-def _spoken(field: Field, index: tuple[int, ...]) -> str:
-    words = [plain(field.label)]
+def _place(field: Field, index: tuple[int, ...]) -> str:
+    words = []
     if len(index) == 2:
         words.append(plain(field.rows[index[0]]) if field.rows else f"row {index[0] + 1}")
     if index:

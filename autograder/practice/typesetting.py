@@ -5,10 +5,12 @@ import re
 
 from autograder.markup import inline_html, to_html, to_text
 
-_FORMULA = re.compile(r'<math( display="block")?>(.*?)</math>', re.DOTALL)
+_FORMULA = re.compile(r'<math( display="block")?>(.*?)</math>(?:</span>([.,;:?)]+))?', re.DOTALL)
 _TAG = re.compile(r"<(/?)\w+[^>]*?(/?)>")
 _BREAK_BEFORE = re.compile(r"<mo>[=≈+−<>≤≥→⇒∝]</mo>")
 _BREAK_AFTER = re.compile(r'<mspace width="[12]em"/>')
+_TALL = re.compile("<mfrac|<mtable|<munder|[∑∏∫]")
+_STRETCHY = re.compile(r'<mo(?=(?: [lr]space="[^"]*")*>[()]</mo>)')
 _SHORT_FORMULA = 16  # Characters. Anything shorter stays in one piece.
 
 
@@ -29,12 +31,21 @@ def plain(markdown: str) -> str:
 
 
 def _breakable(formula: re.Match[str]) -> str:
-    """Cut a long formula where TeX would break it, because browsers never wrap MathML."""
-    display, content = formula.groups()
-    if len(_TAG.sub("", content)) < _SHORT_FORMULA:
-        return formula[0]
+    """Let a line break inside a long formula, and not between it and its punctuation."""
+    display, content, punctuation = formula.groups()
+    elements = list(map(_snug, _top_level(content)))
+    short = len(_TAG.sub("", content)) < _SHORT_FORMULA
+    opening = '<math displaystyle="true">' if display else "<math>"
+    pieces = [f"{opening}{x}</math>" for x in (["".join(elements)] if short else _cut(elements))]
+    if punctuation:
+        pieces[-1] = f'<span class="tied">{pieces[-1]}{punctuation}</span></span>'
+    return "<wbr>".join(pieces)
+
+
+def _cut(elements: list[str]) -> list[str]:
+    """Cut a formula where TeX would break it, because browsers never wrap MathML."""
     pieces, brackets = [""], 0
-    for element in _top_level(content):
+    for element in elements:
         text = _TAG.sub("", element)
         if pieces[-1] and _BREAK_BEFORE.fullmatch(element) and not brackets:
             # At the start of a piece, a sign would be spaced as a prefix.
@@ -44,8 +55,12 @@ def _breakable(formula: re.Match[str]) -> str:
         if _BREAK_AFTER.fullmatch(element):
             pieces.append("")
         brackets += sum(map(text.count, "([")) - sum(map(text.count, ")]"))
-    opening = '<math displaystyle="true">' if display else "<math>"
-    return "<wbr>".join(f"{opening}{piece}</math>" for piece in pieces if piece)
+    return [piece for piece in pieces if piece]
+
+
+def _snug(element: str) -> str:
+    """Fix the size of brackets around plain numbers. Chromium pads any bracket that may stretch."""
+    return element if _TALL.search(element) else _STRETCHY.sub(r'<mo stretchy="false"', element)
 
 
 def _top_level(mathml: str) -> list[str]:

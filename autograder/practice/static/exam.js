@@ -24,7 +24,7 @@ function showProblems(names, unreadable) {
     const control = document.getElementsByName(name)[0];
     // Half-typed entries such as "3/" are not worth a complaint.
     if (!reason || control === document.activeElement) continue;
-    line.textContent = `${line.dataset.about}: ${reason}`;
+    line.textContent = line.dataset.place + reason;
     control.setAttribute("aria-invalid", "true");
   }
 }
@@ -89,7 +89,7 @@ function showAnswered() {
     if (!complete || question.querySelector("[aria-invalid]")) unfinished.push(question.id.slice(1));
   }
   const answered = document.querySelectorAll(".jump .answered").length;
-  document.getElementById("answered").textContent = `${answered} of ${questions.length} answered`;
+  document.getElementById("answered").textContent = `${answered} of ${questions.length} done`;
   document.getElementById("unfinished").textContent = unfinished.length
     ? `There are blank or unreadable entries in ${unfinished.join(", ")}.`
     : "Every question is answered. You cannot change anything afterwards.";
@@ -110,9 +110,8 @@ function noteChange({ target }) {
 }
 
 paper.addEventListener("input", noteChange);
-paper.addEventListener("focusout", (event) => {
-  if (event.target.type === "text" && event.target.value) noteChange(event);
-});
+// Sent again on leaving a box, which is when a format problem is shown.
+paper.addEventListener("change", (event) => event.target.type === "text" && noteChange(event));
 paper.addEventListener("submit", async (event) => {
   event.preventDefault();
   document.getElementById("confirm").showModal();

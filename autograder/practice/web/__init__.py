@@ -1,5 +1,6 @@
 """The Flask app: routes and request guards only. The rules live in the package above."""
 
+import mimetypes
 import sqlite3
 import time
 from collections.abc import Callable
@@ -17,6 +18,8 @@ from autograder.practice.web.context import Context, render
 
 
 def create_app(bank: Bank, store: Store, clock: Callable[[], float] = time.time) -> Flask:
+    # The Windows registry can call scripts plain text, which browsers then refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
     app = Flask(__name__, static_folder=STATIC)
     app.config["MAX_CONTENT_LENGTH"] = 500_000
     app.extensions["practice"] = Context(bank, store, clock)

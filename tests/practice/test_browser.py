@@ -1,0 +1,192 @@
+"""The real command and the real course, in Chromium."""
+
+import contextlib
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from autograder.practice import exams
+from autograder.practice.composing import compose
+from autograder.practice.printing import write_papers
+from autograder.practice.sheets import sheet_of, spelled
+from autograder.practice.store import Store
+
+playwright = pytest.importorskip("playwright.sync_api")
+expect = playwright.expect
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+HEADLINES = [
+    ("hw04_convolution", "multichannel_convolution"),
+    ("hw09_pca", "svd_tall"),
+    ("hw12_hmm", "alpha_table"),
+    ("hw14_mdp", "bellman_equations"),
+]
+
+
+class Server:
+    def __init__(self, folder):
+        self.folder, self.port = folder, "0"
+
+    def start(self):
+        command = [sys.executable, "-c", "from autograder.cli import main; main()", "practice"]
+        command += ["--port", self.port, "--no-browser", "--data-dir", self.folder]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        self.url = self.process.stdout.readline().split()[-1].rstrip("/")
+        self.port = self.url.rpartition(":")[2]
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    if not (path := next(filter(None, map(shutil.which, names)), None)):
+        pytest.skip("the browser tests need chromium or google-chrome on PATH")
+    expect.set_options(timeout=15_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="module")
+def server(browser, tmp_path_factory):
+    server = Server(tmp_path_factory.mktemp("data"))
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def page(browser):
+    page, errors = browser.new_page(), []
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
+    page.close()
+    assert not errors
+
+
+def focused(page):
+    return page.evaluate("document.activeElement.name")
+
+
+def answer(page, position, question):
+    for box in question.sheet.boxes:
+        for cell in box.cells:
+            text = question.solution.answers.get(cell.name, "")
+            control = f'[name="{position}:{cell.name}"]'
+            if not box.options:
+                page.fill(control, text)
+            elif page.locator(f"select{control}").count():
+                page.select_option(control, text)
+            else:
+                for option in text.split(", ") if box.many else [text]:
+                    page.locator(f'{control}[value="{option}"]').press("Space")
+
+
+@pytest.mark.parametrize(("topic", "name"), HEADLINES)
+def test_a_headline_question_is_drilled_by_keyboard(page, server, real_bank, topic, name):
+    question = real_bank.find(topic, name)
+    variant = question.variant(1)
+    cells = sheet_of(real_bank.topics[topic], question, variant).cells
+
+    def type_in(values):
+        entries = spelled(variant, values)
+        page.locator(".box input").first.select_text()
+        for cell in cells:
+            page.keyboard.type(entries.get(cell.name, ""))
+            page.keyboard.press("Enter")
+
+    page.goto(f"{server.url}/drill/{topic}/{name}/1")
+    statement = page.inner_html(".prose")
+    type_in(variant.key | variant.values_of(variant.slips[0]))
+    expect(page.locator("#verdict")).to_contain_text(f"Likely cause: {variant.slips[0].name}")
+    expect(page.locator(".cell.wrong").first).to_be_visible()
+    page.wait_for_load_state()
+    type_in(variant.key)
+    expect(page.locator("#verdict")).to_contain_text("Right:")
+    page.get_by_text("Another like this").press("Enter")
+    expect(page.locator("#verdict")).to_have_count(0)
+    assert f"/{name}/" in page.url
+    assert page.inner_html(".prose") != statement
+
+
+def test_arrow_keys_move_about_a_labelled_grid(page, server):
+    page.goto(f"{server.url}/drill/hw12_hmm/alpha_table/2")
+    page.get_by_label("t = 1, A").focus()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("ArrowRight")
+    assert focused(page) == "0:alpha.1.1"
+    page.keyboard.type("5")
+    page.keyboard.press("ArrowLeft")
+    assert focused(page) == "0:alpha.1.1"
+    page.keyboard.press("ArrowLeft")
+    assert focused(page) == "0:alpha.1.0"
+
+
+def test_none_of_these_excludes_the_other_options(page, server):
+    page.goto(f"{server.url}/drill/hw12_hmm/hmm_independences/2")
+    for value in ("A", "B", "none"):
+        page.check(f'[value="{value}"]')
+    expect(page.locator("input:checked")).to_have_value("none")
+
+
+def test_a_whole_final_is_sat_across_a_crash_of_the_server(page, server):
+    page.goto(f"{server.url}/exams")
+    page.check('[value="final"]')
+    page.get_by_label("Seed").fill("7")
+    page.get_by_text("Start the clock").click()
+    page.wait_for_url("**/exams/*")
+    with contextlib.closing(Store(server.folder)) as store:
+        questions = list(enumerate(exams.questions_of(store, int(page.url.rpartition("/")[2]))))
+    for position, question in questions[:-3]:
+        answer(page, position, question)
+    page.evaluate("save()")
+    before = float(page.get_attribute("#clock", "data-seconds"))
+
+    server.kill()
+    try:
+        answer(page, *questions[-3])
+        expect(page.locator("#saving")).to_contain_text("Not saved")
+    finally:
+        server.start()
+    expect(page.locator("#saving")).to_have_text("Saved")
+    page.reload()
+    expect(page.locator("#answered")).to_have_text(f"{len(questions) - 2} of {len(questions)} done")
+    assert float(page.get_attribute("#clock", "data-seconds")) < before - 1
+
+    for position, question in questions[-2:]:
+        answer(page, position, question)
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.locator(".exam-bar button").click()
+    page.get_by_text("Hand in and see marks").click()
+    expect(page.locator("#total")).to_have_text("50 of 50 points")
+    page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_an_exam_hands_itself_in_when_the_time_is_up(page, server):
+    page.goto(f"{server.url}/exams?exam=topics&topic=hw12_hmm&minutes=10")
+    page.get_by_text("Start the clock").click()
+    page.wait_for_url("**/exams/*")
+    with contextlib.closing(Store(server.folder)) as store:
+        store.run("UPDATE exams SET started = started - 598 WHERE finished IS NULL")
+    page.reload()
+    expect(page.locator(".score")).to_contain_text("time ran out")
+
+
+def test_a_printed_paper_fits_the_width_of_the_page(page, real_bank, tmp_path):
+    page.set_viewport_size({"width": 665, "height": 900})  # A4 without its margins.
+    page.emulate_media(media="print")
+    for path in write_papers(compose(real_bank, ["final"], 120, 1), 1, tmp_path):
+        page.goto(path.as_uri())
+        assert page.evaluate("document.fonts.ready.then(f => [...f][0].status)") == "loaded"
+        assert page.evaluate("document.documentElement.scrollWidth") == 665

@@ -1,0 +1,142 @@
+import re
+
+import pytest
+
+from autograder.practice import progress
+from autograder.practice.sheets import solution_of
+
+DAY = 86_400
+
+
+def signs(page):
+    return re.findall(r'<span class="cell (right|wrong|followed)', page.text)
+
+
+def standing(bank, store):
+    return progress.mastery_by_topic(bank, store)["hw01_sums"].standings[0]
+
+
+def test_each_entry_is_marked_with_follow_through(drill):
+    page = drill(1, (2, 5, 10, 20))
+    assert signs(page) == ["right", "wrong", "followed", "followed"]
+    assert "3 of 4 points" in page.text
+
+
+def test_a_known_slip_is_named_and_listed_once_repeated(drill, client):
+    assert "Likely cause: tripling" in drill(1, (3, 9, 27, 81)).text
+    assert "tripling" not in client.get("/progress").text
+    drill(2, (3, 9, 27, 81))
+    assert re.search("tripling.*2 times", client.get("/progress").text, re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("", "1 entry is blank"),
+        ("1,000", "could mean"),
+        ("9^9^9^9", "too large"),
+        ("0" * 300, "200"),
+    ],
+)
+def test_a_format_problem_uses_no_attempt_and_shows_no_mark(drill, store, typed, message):
+    page = drill(1, (2, typed, 8, 16))
+    assert page.status_code == 422
+    assert message in page.text
+    assert not signs(page)
+    assert "Twice over" not in page.text
+    assert progress.attempt_count(store) == 0
+
+
+def test_giving_up_marks_what_there_is_and_shows_the_solution(drill, bank, store):
+    page = drill(1, (2, "", "what", ""), give_up="1")
+    assert "1 of 4 points" in page.text
+    assert re.search("<details open>.*Twice over", page.text, re.DOTALL)
+    assert standing(bank, store).score == 0.25
+
+
+def test_only_the_first_answer_to_a_variant_counts(drill, bank, store):
+    drill(1, (2, 5, 10, 20))
+    assert "Right: 4 of 4" in drill(1).text
+    assert (standing(bank, store).attempts, standing(bank, store).score) == (1, 0.75)
+
+
+def test_every_kind_of_part_can_be_answered_and_optional_entries_left_out(bank, client):
+    answers = solution_of(bank.find("hw01_sums", "every_kind").variant(3)).answers
+    assert answers["third"].endswith("/3")
+    form = {f"0:{name}": text.split(", ") for name, text in answers.items()}
+    form |= {"0:table.0.2": "", "0:table.1.2": ""}
+    page = client.post("/drill/hw01_sums/every_kind/3", data=form, follow_redirects=True)
+    assert "Right: 4 of 4" in page.text
+
+
+@pytest.mark.parametrize("extra", [{}, {"give_up": "1"}])
+def test_typed_text_stays_text(drill, extra):
+    page = drill(1, (2, '"><b id=typed>$x$', 8, 16), **extra)
+    assert "<b id=typed" not in page.text
+    assert "&lt;b id=typed&gt;$x$" in page.text
+
+
+def test_next_draws_a_fresh_variant_of_another_type_of_the_chosen_kind(client):
+    address = "/drill/hw01_sums?within=hand&after=doubling"
+    targets = {client.get(address).location for _ in range(10)}
+    assert len(targets) == 10
+    assert all("/every_kind/" in target for target in targets)
+
+
+def test_mastery_weighs_points_and_recent_marks(drill, bank, store):
+    drill(1, (7, 1, 3, 5))
+    drill(2)
+    mastery = progress.mastery_by_topic(bank, store)["hw01_sums"]
+    assert mastery.fraction == pytest.approx(0.6 * 4 / 9)
+
+
+def test_a_miss_is_in_tomorrows_review_and_leaves_it_when_answered(drill, client, clock):
+    drill(1, (7, 1, 3, 5))
+    assert client.get("/review/next").location == "/review"
+    clock.now += DAY - 3 * 3600
+    assert "/doubling/" in client.get("/review/next").location
+    drill(2)
+    assert client.get("/review/next").location == "/review"
+
+
+def test_intervals_grow_with_right_answers(drill, bank, store, clock):
+    gaps = []
+    for seed in range(3):
+        drill(seed)
+        gaps.append(standing(bank, store).due - clock.now)
+        clock.now += gaps[-1]
+    assert DAY < gaps[0] < gaps[1] < gaps[2]
+
+
+def test_a_hint_brings_the_review_forward(drill, bank, store, clock):
+    drill(1, hinted="1")
+    assert standing(bank, store).due - clock.now == DAY
+
+
+@pytest.mark.parametrize(
+    "address", ["/topics/x", "/drill/x", "/drill/hw01_sums/x/1", "/exams/7", f"/exams/{10**30}"]
+)
+def test_an_unknown_address_is_a_404(client, address):
+    assert client.get(address).status_code == 404
+
+
+def test_a_foreign_host_is_refused(client):
+    assert client.get("/", headers={"Host": "localhost.example.test"}).status_code == 403
+    assert client.get("/", headers={"Host": "127.0.0.1:8642"}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("headers", "accepted"),
+    [
+        ({"Origin": "http://localhost", "Sec-Fetch-Site": "same-origin"}, True),
+        ({"Origin": "http://localhost.example.test"}, False),
+        ({"Origin": "http://localhost:9000"}, False),
+        ({"Origin": "null"}, False),
+        ({"Referer": "http://example.test/page"}, False),
+        ({"Sec-Fetch-Site": "cross-site"}, False),
+    ],
+)
+def test_only_the_apps_own_pages_may_post(client, store, headers, accepted):
+    page = client.post("/drill/hw01_sums/truth/1", data={"0:answer": "true"}, headers=headers)
+    assert page.status_code == (303 if accepted else 403)
+    assert progress.attempt_count(store) == accepted
