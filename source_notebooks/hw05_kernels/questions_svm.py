@@ -1,5 +1,6 @@
 """Homework 5 by hand: margins, slacks and duals."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 
 import numpy as np
@@ -34,6 +35,11 @@ def data_table(X: Matrix, y: Vector, alpha: Vector | None = None) -> str:
     rows = [[f"${tex(x)}$" for x in X], [f"${int(label):+}$" for label in y]]
     rows += [] if alpha is None else [list(alpha)]
     return table(rows, ("$x$", "$y$", r"$\alpha$")[: len(rows)], list(NAMES[: len(y)]))
+
+
+def closest(offsets: Iterable[float], yours: float) -> float:
+    """With a wrong theta, equally good routes give different offsets. Follow the student's."""
+    return min(offsets, key=lambda offset: abs(offset - yours))
 
 
 def mixed_labels(rng: Generator, n: int) -> Vector:
@@ -88,7 +94,9 @@ def maximum_margin(rng: Generator) -> Variant | None:
                 "offset",
                 r"$\theta_0$",
                 offset,
-                follows=lambda theta: -theta @ middle,
+                follows=lambda theta, yours: closest(
+                    [-theta @ middle, *(y - X @ theta)[z == 1]], yours
+                ),
             ),
             numbers(
                 "width",
@@ -250,8 +258,7 @@ def classifier_from_multipliers(rng: Generator) -> Variant | None:
         + data_table(X, y, alpha)
         + r"Name the support vectors, and those of them that the multipliers alone place exactly"
         r" on the margin's edge. Find $\theta$ and $\theta_0$, and the score"
-        rf" $\theta^\top x + \theta_0$ of $x = {tex(new)}$. Where several points would"
-        " serve for a step, use the first.",
+        rf" $\theta^\top x + \theta_0$ of $x = {tex(new)}$.",
         parts=[
             subset("support", "The support vectors", NAMES[places > 0], NAMES),
             subset("edge", "Those on the edge", NAMES[places == 1], NAMES),
@@ -261,7 +268,7 @@ def classifier_from_multipliers(rng: Generator) -> Variant | None:
                 r"$\theta_0$",
                 offset,
                 weight=2,
-                follows=lambda theta: y[edge] - X[edge] @ theta,
+                follows=lambda theta, yours: closest((y - X @ theta)[places == 1], yours),
             ),
             numbers(
                 "score", "The score", score, follows=lambda theta, offset: new @ theta + offset

@@ -168,6 +168,17 @@ def test_a_multiplier_rounded_as_asked_gets_full_marks(seed):
     assert marked(variant, alpha=alpha, offset=offset, score=score).fraction == 1
 
 
+@seeds
+def test_a_wrong_theta_may_take_its_offset_from_either_boundary_vector(seed):
+    variant, key, text = draw("classifier_from_multipliers", seed)
+    (X, y), theta = data(text), key["theta"] + [0.3, 0]
+    for name in variant.by_name["edge"].key:
+        offset = (y - X @ theta)["PQRST".index(name)]
+        marking = marked(variant, theta=theta, offset=offset)
+        assert marking.statuses["offset"] >= Status.FOLLOWED
+    assert marked(variant, theta=theta, offset=99).statuses["offset"] == Status.WRONG
+
+
 def test_a_width_may_be_typed_as_a_root():
     variant, key, _ = draw("maximum_margin", 0)
     typed = answer_text(variant.fields, key)
