@@ -60,7 +60,7 @@ def tall_data(rng: Generator) -> Iterator[Case]:
 
 def penalised_data(rng: Generator) -> Iterator[Case]:
     for n, d in TALL + WIDE:
-        yield data(rng, n, d) | {"lam": 0.0 if n == 9 else uniform(rng, 0.1, 2.5)}
+        yield data(rng, n, d) | {"lam": {9: 0.0, 12: 1.0}.get(n, uniform(rng, 0.1, 2.5))}
 
 
 def penalised_points(rng: Generator) -> Iterator[Case]:

@@ -419,8 +419,8 @@ def fisher_in_the_plane(rng: Generator) -> Variant | None:
     own = [deviations[y == label].T @ deviations[y == label] for label in (0, 1)]
     overall, axes = X - X.mean(axis=0), ("$x_1$", "$x_2$")
 
-    def carried(means: Matrix, scatter: Matrix) -> Vector:
-        return adjugate(scatter) @ (means[1] - means[0])
+    def carried(means: Matrix, scatter: Matrix, yours: Vector) -> Vector:
+        return along(adjugate(scatter) @ (means[1] - means[0]), yours)
 
     return Variant(
         statement=f"Class 0 has the points {listed[0]}. Class 1 has the points {listed[1]}."

@@ -162,7 +162,6 @@ EXERCISES = [
         inputs=inputs.bandwidths,
         points=2,
         compare=DENSITY,
-        bans=["scipy.stats._kde"],
         mistakes=[
             Mistake(
                 "h taken for a variance",

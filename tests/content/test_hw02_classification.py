@@ -118,6 +118,15 @@ def test_fisher_in_the_plane_accepts_any_multiple(draw, seed):
         assert mark(variant, answer | {"w": list(wrong)}).fraction < 1
 
 
+def test_a_direction_from_a_wrong_scatter_follows_through_at_any_scale(draw):
+    variant = draw("fisher_in_the_plane", 0)
+    means, scatter = variant.key["means"], variant.key["scatter"] + [[3, 0], [0, 0]]
+    w = np.linalg.solve(scatter, means[0] - means[1])
+    answer = {"means": means, "scatter": scatter, "w": (w / np.linalg.norm(w)).round(3)}
+    marking = mark(variant, {name: value.tolist() for name, value in answer.items()})
+    assert (marking.statuses["w"] == Status.FOLLOWED).all()
+
+
 @each_seed
 def test_gaussian_log_odds(draw, seed):
     variant = draw("gaussian_log_odds", seed)

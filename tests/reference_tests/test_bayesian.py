@@ -89,6 +89,13 @@ def test_bayesian_logistic_matches_a_gaussian_process_classifier():
     assert evidence == pytest.approx(process.log_marginal_likelihood_value_)
 
 
+def test_bayesian_logistic_converges_where_full_newton_steps_overshoot():
+    Phi = np.array([[1, 13, 11], [1, 26, 66], [1, -279, -2], [1, 1, 0], [1, 2, 2]])
+    y = np.array([0, 0, 1, 0, 1])
+    mode, _, _ = bayesian.bayesian_logistic(Phi, y, 0.01)
+    np.testing.assert_allclose(Phi.T @ (y - special.expit(Phi @ mode)), 0.01 * mode, atol=1e-9)
+
+
 def test_probit_approximation_is_close_to_the_integral():
     nodes, weights = np.polynomial.hermite_e.hermegauss(60)
     for x in (-1.0, 0.5, 2.0):

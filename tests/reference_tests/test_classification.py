@@ -74,6 +74,13 @@ def test_logistic_irls_matches_scikit_learn_in_any_units(scale):
     np.testing.assert_allclose(theta * scale, model.fit(X, y).coef_[0])
 
 
+def test_logistic_irls_converges_where_full_newton_steps_overshoot():
+    X = np.array([[1, 13, 11], [1, 26, 66], [1, -279, -2], [1, 1, 0], [1, 2, 2]])
+    y = np.array([0, 0, 1, 0, 1])
+    theta = classification.logistic_irls(X, y)
+    np.testing.assert_allclose(X.T @ (special.expit(X @ theta) - y), 0, atol=1e-9)
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_logistic_irls_refuses_separable_classes(seed):
     X, _ = data(seed, n=4 + 5 * seed)
