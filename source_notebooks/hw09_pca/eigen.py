@@ -15,7 +15,7 @@ from reference.arguments import Array, Matrix, Vector
 # Twice the usual tolerance, since a free basis is itself known only from rounded entries.
 WITHIN = 0.002
 SURDS: dict[str, Any] = {"decimals": 3, "within": WITHIN}
-TYPING = "You may type surds, as in `2*sqrt(7)` or `-1/sqrt(7)`."
+TYPING = "You may write surds, as in `2*sqrt(7)` or `-1/sqrt(7)`."
 
 
 def lowest_terms(vector: Iterable[int]) -> Vector:

@@ -52,7 +52,7 @@ def eigendecomposition(rng: Generator) -> Variant | None:
         signed = (signed_like(option, yours) for option in options)
         return max(signed, key=lambda option: agreeing(yours, option).sum())
 
-    def carried(values: Vector, yours: Matrix = Q) -> Matrix:
+    def carried(values: Vector, yours: Matrix) -> Matrix:
         vectors = signed_like(eigenvectors_of(eigen.matrix, values), yours)
         return np.where(np.isin(values, eigen.values), np.nan, vectors)
 
@@ -192,7 +192,7 @@ def pca_four_points(rng: Generator) -> Variant | None:
 
         return max(answer, -answer, key=merit)
 
-    def direction_from(cov: Matrix, yours: Vector = direction) -> Vector:
+    def direction_from(cov: Matrix, yours: Vector) -> Vector:
         leading = eigenvectors_of(cov, eigenvalues_of(cov))[:, 0]
         if agreeing(cov, eigen.matrix / 3).all():
             return np.full(2, np.nan)
@@ -394,7 +394,7 @@ def rank_one_approximation(rng: Generator) -> Variant | None:
         " $X - X_1$ in the Frobenius norm (the square root of the sum of squared entries) and in"
         " the spectral norm (its largest singular value), and the fraction"
         r" $\|X_1\|_F^2 / \|X\|_F^2$ that is kept."
-        " You may type surds and fractions, as in `sqrt(7)` or `5/11`.",
+        " You may write surds and fractions, as in `sqrt(7)` or `5/11`.",
         parts=[
             numbers("X1", "$X_1$", best, weight=3),
             numbers("frobenius", "The Frobenius error", np.sqrt(dropped), decimals=3, weight=1),

@@ -155,18 +155,23 @@ class Problem:
         right = agreeing(yours, option)
         return right[:2].all(axis=0).sum(), right.sum(), right[2:].sum(), fit(yours, option)[1]
 
-    def short_from(self, gram: Matrix, yours: Matrix | None = None) -> Matrix:
+    def short_from(self, gram: Matrix, yours: Matrix) -> Matrix:
         """Carry on from a wrong 2 x 2 product. A right one leaves the signs to `nearest`."""
         if np.allclose(gram, self.eigen.matrix):
             return np.full((2, 2), np.nan)
-        return signed_like(
-            eigenvectors_of(gram, eigenvalues_of(gram)), self.short if yours is None else yours
-        )
+        return signed_like(eigenvectors_of(gram, eigenvalues_of(gram)), yours)
 
-    def long_from(self, s: Vector, short: Matrix) -> Matrix:
+    def long_from(self, s: Vector, short: Matrix, yours: Matrix) -> Matrix:
         """Carry on from the student's own singular values and short vectors."""
         carried = np.full(self.long.shape, np.nan)
         carried[:, :2] = self.A @ short / np.where(s > 0.01, s, np.nan)
+        if agreeing(short, self._nearest_in_order(short, yours)[0]).all():
+            return carried
+        # After a slip, the vectors that complete the set need only be at right angles to theirs.
+        for j in range(1, len(carried)):
+            if np.isnan(carried[:, j]).all() and np.isfinite(carried[:, :j]).all():
+                earlier = np.linalg.qr(carried[:, :j])[0]
+                carried[:, j] = unit_columns(yours[:, j] - earlier @ earlier.T @ yours[:, j])
         return carried
 
     def parts(self) -> list[Part]:
@@ -185,7 +190,10 @@ class Problem:
             return numbers(name, label, key, columns=columns, nearest=nearest, **marking)
 
         # A rule asks for parts by the names of its parameters.
-        from_u, from_v = (lambda s, U: self.long_from(s, U)), (lambda s, V: self.long_from(s, V))
+        long_from = {
+            "U": lambda s, U, yours: self.long_from(s, U, yours),
+            "V": lambda s, V, yours: self.long_from(s, V, yours),
+        }
         return [
             numbers("gram", f"${self.gram_tex}$", self.eigen.matrix, weight=1),
             numbers(
@@ -198,7 +206,7 @@ class Problem:
                 **SURDS,
             ),
             factor(0, self.short, follows=self.short_from),
-            factor(1, self.long, follows=from_u if self.wide else from_v),
+            factor(1, self.long, follows=long_from[self.names[0]]),
         ]
 
     def statement(self) -> str:
@@ -251,7 +259,7 @@ class Problem:
             "\n".join(f"- {line}" for line in self._long_working(short, long, turn)),
             f"**Together:** $$U = {factors['U']}$$",
             rf"$$\Sigma = {tex(sigma)}$$",
-            f"$$V = {factors['V']}$$",
+            f"and $$V = {factors['V']}$$",
             f"**Check** the top left entry of $X$: ${self._check()}$.",
             "Negating $u_j$ and $v_j$ together gives another right answer."
             + (" So does turning both pairs by the same rotation." if self.repeated else "")

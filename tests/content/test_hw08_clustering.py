@@ -28,8 +28,8 @@ def table(variant):
 
 
 def vectors(variant):
-    bodies = re.findall(r"\\left\((.*?)\\right\)", variant.statement)
-    return np.array([body.split(r",\ ") for body in bodies], float)
+    bodies = re.findall(r"\(([-\d.]+(?:, [-\d.]+)+)\)\$", variant.statement)
+    return np.array([body.split(",") for body in bodies], float)
 
 
 def found(variant, pattern):

@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from scipy.linalg import block_diag
+from scipy.linalg import block_diag, null_space
 from sklearn.decomposition import PCA
 
 from autograder.authoring.content import find_homework
@@ -29,8 +29,8 @@ def matrices(variant):
 
 
 def vectors(variant):
-    bodies = re.findall(r"\\left\((.*?)\\right\)", variant.statement)
-    return [np.array(body.split(r",\ "), float) for body in bodies]
+    bodies = re.findall(r"\(([-\d.]+(?:, [-\d.]+)+)\)", variant.statement)
+    return [np.array(body.split(","), float) for body in bodies]
 
 
 def marked(variant, decimals=3, **answer):
@@ -139,9 +139,20 @@ def test_a_slip_carried_on_correctly_costs_only_itself(name, seed):
 
     gram = right["gram"] + [[3, 0], [0, 0]]
     values, columns = (part[..., ::-1] for part in np.linalg.eigh(gram))
-    columns = columns * np.sign(columns[0])
+    columns = columns * np.random.default_rng(seed).choice([-1, 1], 2)
     carried = {"gram": gram, "s": values**0.5, short: columns, long: A @ columns / values**0.5}
     assert lost(marked(variant, 6, **carried)) == {"gram"}
+
+
+@each_seed
+def test_vectors_that_complete_a_wrong_one_follow_through(seed):
+    variant = draw("svd_rank_deficient", seed)
+    answer = any_svd(variant, np.random.default_rng(seed))
+    short, long, A = short_and_long(variant)
+    answer[short][0, 0] += 0.25
+    first = A @ answer[short][:, :1] / answer["s"][0]
+    answer[long] = np.hstack([first, null_space(first.T)])
+    assert lost(marked(variant, 6, **answer)) == {short}
 
 
 @pytest.mark.parametrize("name", SVDS)
