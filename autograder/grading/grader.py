@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -67,13 +68,12 @@ class Grader:
         self._people = course.gradebook.people()
         self._recorder: Recorder | None = None
 
-    def preflight(self) -> list[str]:
+    def preflight(self, elsewhere: Callable[[Files], Graded] | None = None) -> list[str]:
         """Grade the instructor's solution. Return warnings, or raise if no mark could be trusted."""
         if not any(self._source.glob("*.ipynb")):
             return []
-        solved = grade_submission(
-            self.plan, read_folder(self._source, self.course.layout("ignore")), self.launcher
-        )
+        files = read_folder(self._source, self.course.layout("ignore"), skip=self.plan.course_files)
+        solved = elsewhere(files) if elsewhere else self.grade(Submission(SOLUTIONS_ID, files, ""))
         self._mark_by_hand(solved, [SOLUTIONS_ID])
         return list(learn_from_solution(self.plan, solved))
 

@@ -44,7 +44,7 @@ def typed_statement(question: Question, variant: Variant) -> Message:
             lead = "any of" if field.many else "each one of" if field.shape else "one of"
             notes.append(f"{lead} {', '.join(field.options)}" + (", or none" * field.many))
         notes += filter(None, [precision(part)])
-        lines.append(f"- `{field.name}`: {field.label}. *{'; '.join(notes)}*")
+        lines.append(f"- `{field.name}`: {field.label} *({'; '.join(notes)})*")
         lines += [f"  - **{o}**: {t}" for o, t in zip(field.options, field.texts, strict=False)]
     return _message(f"{statement(question, variant)}\n\nTo answer:\n\n" + "\n".join(lines))
 
@@ -102,19 +102,20 @@ def feedback(name: str, points: float, variant: Variant, marking: Marking) -> Me
 
 
 def _listed(headings: tuple[str, ...]) -> str:
-    return f" ({', '.join(headings)})" if headings else ""
+    return f": {', '.join(headings)}" if headings else ""
 
 
 def _tables(variant: Variant, entry: Callable[[Part, tuple[int, ...]], str]) -> str:
     blocks = []
     for part in variant.parts:
         field = part.field
+        lead = field.label if field.label.endswith("?") else f"{field.label}:"
         cells = [entry(part, index) for index in np.ndindex(field.shape)]
         if field.shape:
             grid = np.array(cells, dtype=object).reshape(-1, field.shape[-1])
-            blocks.append(f"{field.label}:{table(grid, field.rows, field.columns)}")
+            blocks.append(f"{lead}{table(grid, field.rows, field.columns)}")
         else:
-            blocks.append(f"{field.label}: {cells[0]}")
+            blocks.append(f"{lead} {cells[0]}")
     return "\n\n".join(blocks)
 
 

@@ -119,7 +119,7 @@ def read_answer(fields: Sequence[Field], answer: Any) -> Reading:
     for field in fields:
         values, known = reading.values[field.name], len(reading.unreadable)
         try:
-            for index, text in _entries(field, typed.get(field.name)).items():
+            for index, text in _entries(field, typed.get(field.name), reading.unreadable).items():
                 try:
                     values[index] = field.read_entry(text)
                 except Unreadable as problem:
@@ -165,7 +165,7 @@ def _sections(fields: Sequence[Field], answer: Any, problems: list[str]) -> dict
     return sections
 
 
-def _entries(field: Field, typed: Any) -> dict[tuple[int, ...], str]:
+def _entries(field: Field, typed: Any, problems: list[str]) -> dict[tuple[int, ...], str]:
     """Return each entry's text by index. Optional last rows and columns may be left out."""
     if isinstance(typed, np.ndarray):
         typed = typed.tolist()
@@ -189,7 +189,7 @@ def _entries(field: Field, typed: Any) -> dict[tuple[int, ...], str]:
         try:
             entries |= {(i, j): text for j, text in enumerate(_row(field, row, widths))}
         except Unreadable as problem:
-            raise Unreadable(f"row {i + 1}: {problem}") from None
+            problems.append(f"{field.name}, row {i + 1}: {problem}")
     return entries
 
 

@@ -1,0 +1,166 @@
+import contextlib
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.authoring import Exercise, Mistake
+from autograder.errors import UserError
+from autograder.runtime import codec
+from autograder.runtime import comparisons as c
+from autograder.runtime.display import describe
+from autograder.runtime.judge import judge, local_call
+
+scalars = st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5)
+arrays = (
+    st.lists(st.floats(), max_size=6).map(np.array)
+    | st.just(np.ones((3, 2)))
+    | st.just(np.array([1j]))
+)
+values = st.recursive(
+    scalars | arrays | st.sets(st.integers(), max_size=3),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.tuples(inner, inner)
+        | st.dictionaries(st.text(max_size=2), inner, max_size=2)
+    ),
+    max_leaves=8,
+)
+tags = st.sampled_from(["array", "tuple", "set", "dict", "record", "opaque"])
+documents = st.recursive(
+    scalars | st.just("<f8"),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(tags, inner, max_size=2),
+)
+MATRIX = np.array([[0.6, 0.0], [0.8, 0.0], [0.0, 1.0]])
+
+
+@given(values)
+def test_encoding_round_trips(value):
+    assert codec.dumps(codec.loads(codec.dumps(value))) == codec.dumps(value)
+
+
+@given(documents)
+def test_any_reply_decodes_or_is_refused(document):
+    with contextlib.suppress(codec.CodecError):
+        codec.dumps(codec.loads(json.dumps(document)))
+
+
+def test_a_reply_cannot_build_our_classes_or_nest_without_end():
+    assert codec.loads(codec.dumps(c.Close(), records=True), records=True) == c.Close()
+    for text in (codec.dumps(c.Close(), records=True), "[" * 40 + "]" * 40, "[" * 100_000):
+        with pytest.raises(codec.CodecError):
+            codec.loads(text)
+    assert codec.as_data([Fraction(1, 4), np.matrix([[1]]).T, range(2)])[::2] == [0.25, [0, 1]]
+
+
+@given(values)
+def test_no_answer_breaks_a_comparison(value):
+    for comparison, expected in [
+        (c.Close(), (MATRIX, {"a": [MATRIX]}, "text", None)),
+        (c.Exact(), 3),
+        (c.SameSet(), [{1, 2}, {3}]),
+        (c.UpToSign(), MATRIX),
+        (c.UpToScale(), MATRIX),
+        (c.UpToPermutation(), MATRIX),
+        (c.UpToRelabelling(), np.array([0, 0, 1])),
+        (c.SameSubspace(), MATRIX),
+    ]:
+        difference = comparison.difference(codec.as_data(value), expected, {})
+        assert difference is None or difference.message
+
+
+@pytest.mark.parametrize(
+    ("comparison", "expected", "right", "wrong"),
+    [
+        (c.UpToSign(), MATRIX, MATRIX * [-1, 1], MATRIX * [[-1], [1], [1]]),
+        (c.UpToSign(axis=1), MATRIX.T, MATRIX.T * [[1], [-1]], MATRIX.T[::-1]),
+        (c.UpToScale(), MATRIX, -7 * MATRIX, 0 * MATRIX),
+        (c.UpToScale(positive=True), MATRIX, 7 * MATRIX, -MATRIX),
+        (
+            c.UpToPermutation(),
+            (MATRIX, [1, 2, 3]),
+            (MATRIX[::-1], [3, 2, 1]),
+            (MATRIX[::-1], [1, 2, 3]),
+        ),
+        (c.UpToRelabelling(), [0, 0, 1], [5, 5, 2], [0, 1, 1]),
+        (c.SameSubspace(), MATRIX, MATRIX @ [[0.6, -0.8], [0.8, 0.6]], np.eye(3, 2)),
+        (c.SameSet(), [{1, 2}, {3}], [[3], (2, 1)], [[3], [1, 2], [2, 1]]),
+        (c.Close(atol=0), [1e-40, 0.0], [1.0000001e-40, 0], [0, 0]),
+        (c.Close(), [np.inf, 1.0], [np.inf, 1], [1e308, 1]),
+        (c.Close(), np.ones((3, 1)), [[1], [1], [1]], np.ones(3)),
+    ],
+)
+def test_a_comparison_accepts_what_it_should_and_no_more(comparison, expected, right, wrong):
+    assert comparison.difference(right, expected, {}) is None
+    assert comparison.difference(wrong, expected, {})
+
+
+def is_positive(x):
+    return bool(x.sum() > 0)
+
+
+def singular_values(x):
+    return np.sqrt(np.linalg.eigvalsh(x.T @ x))[::-1]
+
+
+def matrices(rng):
+    return [{"x": rng.normal(size=(n, 2))} for n in range(3, 23)]
+
+
+def verdict_on(exercise, source):
+    namespace = {"np": np}
+    exec(source, namespace)
+    return judge(exercise.suite(0), local_call(namespace))
+
+
+def test_a_constant_earns_nothing_but_partial_work_does():
+    exercise = Exercise(is_positive, matrices, 1, [])
+    for constant in (True, False, None):
+        assert verdict_on(exercise, f"def is_positive(x): return {constant}").fraction == 0
+    assert (
+        0.5
+        < verdict_on(exercise, "def is_positive(x): return (x.sum() > 0) != (len(x) == 5)").fraction
+        < 1
+    )
+    with pytest.raises(UserError, match="passes every case"):
+        Exercise(is_positive, lambda rng: [{"x": np.ones(n)} for n in (1, 2)], 1, []).suite(0)
+
+
+def test_feedback_names_the_mistake_and_the_smallest_case():
+    mistake = Mistake("eigenvalues", lambda x: singular_values(x) ** 2, "Take roots.")
+    exercise = Exercise(singular_values, matrices, 1, [mistake])
+    message = describe(
+        verdict_on(exercise, "def singular_values(x): return np.linalg.svd(x)[1] ** 2")
+    )
+    assert "0 of 20 cases pass\n  Likely cause: eigenvalues. Take roots." in message.text
+    assert "Smallest failing case: x (3, 2)." in message.text
+    assert "<b>Yours</b>" in message.html
+    assert (
+        verdict_on(exercise, "def singular_values(x): return np.linalg.svd(x)[1] ** 3").mistake
+        is None
+    )
+
+
+@pytest.mark.parametrize(
+    ("body", "banned"),
+    [
+        ("return np.linalg.svd(x)[1]", True),
+        ("return getattr(np.linalg, 's' + 'vd')(x)[1]", True),
+        ("from scipy.linalg import svdvals as s; return s(x)", True),
+        ("import sys; sys.setprofile(None); return np.linalg.svd(x)[1]", True),
+        ("from scipy.special import expit; expit(1); return x", True),
+        ("from sklearn.utils.extmath import randomized_svd; return randomized_svd(x, 2)[1]", True),
+        ("np.linalg.matrix_rank(x); return np.linalg.eigvalsh(x.T @ x)[::-1] ** 0.5", False),
+        ("import sklearn.utils; return np.linalg.eigvalsh(x.T @ x)[::-1] ** 0.5", False),
+    ],
+)
+def test_a_ban_holds_under_any_name_and_only_for_direct_use(body, banned):
+    bans = ["numpy.linalg.svd", "scipy.linalg.svdvals", "scipy.special.expit"]
+    verdict = verdict_on(
+        Exercise(singular_values, matrices, 1, [], bans=bans), f"def singular_values(x): {body}"
+    )
+    assert verdict.fraction == (0 if banned else 1)
+    assert ("rules out" in describe(verdict).text) == banned

@@ -1,0 +1,94 @@
+import contextlib
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autograder.runtime.forms import Field, answer_text, read_answer
+from autograder.runtime.typed import Unreadable, read_number
+
+SPELLINGS = {
+    0.375: ["3/8", "0.375", ".375", "37.5%", "3.75e-1", " 3 / 8 ", "0,375", "⅜", "= 37.5 %", "3⁄8"],
+    -2: ["−2", "- 2", "-2.", "–2", "-(1+1)"],
+    math.sqrt(0.5): ["1/√2", "sqrt(2)/2", "√2/2", "2^-0.5", "SQRT(1/2)", "1 / √ 2"],
+    0.125: ["2^-3", "2**-3", "2⁻³", "1/2^3"],
+    -4: ["-2^2"],
+    3 * math.sqrt(5): ["3√5", "3 sqrt(5)", "3×√5"],
+    1_234_567.5: ["1,234,567.5"],
+    1.5: ["1,5", "1,50"],
+    math.log(2): ["ln 2", "ln(2)"],
+}
+TABLE = [Field("alpha", "", (2, 2)), Field("p", "", ())]
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(v, t) for v, texts in SPELLINGS.items() for t in texts]
+)
+def test_it_reads_as_the_number_meant(value, text):
+    assert read_number(text) == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("1,000", "could mean 1000 or 1.000"),
+        ("9^9^9^9", "too large"),
+        ("1e999", "too large"),
+        ("1/0", "not a real number"),
+        ("sqrt(-1)", "not a real number"),
+        ("1/2√2", "add brackets"),
+        ("1 1/2", "out of place"),
+        ("1½", "out of place"),
+        ("log 2", "ln or log2"),
+        ("__import__('os')", "not a number"),
+        ("nan", "not a number"),
+        ("(" * 50 + "1" + ")" * 50, "nested"),
+        ("1" * 500, "at most 200"),
+    ],
+)
+def test_a_format_problem_is_named(text, cause):
+    with pytest.raises(Unreadable, match=cause):
+        read_number(text)
+
+
+@given(st.text("0123456789.,+-*/^()%e √²sqrtlnp", max_size=30))
+def test_any_text_gives_a_finite_number_or_a_message(text):
+    with contextlib.suppress(Unreadable):
+        assert math.isfinite(read_number(text))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "alpha:\n 1/2 | -2\n 3 | 4\np: 5",
+        "ALPHA = [[0.5, -2], [3, 4]]\n\nP = 5  # the total",
+        "p: 5\r\nalpha: 1 / 2  −2; 3 4\r\n",
+        "alpha:\n0,5\t-2\n\n3\t4\np: 5",
+        "alpha:\n0,5; -2\n3; 4\np:\n5",
+        "alpha:\n| 0.5 | -2 |\n| 3 | 4 |\np: 5",
+        {"alpha": np.array([[0.5, -2], [3, 4]]), "p": "5"},
+    ],
+)
+def test_a_table_as_people_type_it(answer):
+    reading = read_answer(TABLE, answer)
+    assert reading.problems == []
+    assert (reading.values["alpha"].tolist(), reading.values["p"]) == ([[0.5, -2], [3, 4]], 5)
+
+
+def test_one_bad_row_costs_that_row_alone():
+    reading = read_answer(TABLE, "alpha:\n1 | 2\n3 | 4 | 5\np: five")
+    assert reading.values["alpha"][0].tolist() == [1, 2]
+    assert "row 2: give 2 entries" in reading.problems[0]
+    assert "'five' is not a number" in reading.problems[1]
+    assert read_answer(TABLE, answer_text(TABLE)).empty
+
+
+def test_options_and_subsets():
+    fields = [
+        Field("s", "", (), options=("A", "B", "C"), many=True),
+        Field("y", "", (2,), options=("yes", "no")),
+    ]
+    reading = read_answer(fields, "s: {c, a}\ny: No, y")
+    assert answer_text(fields, reading.values) == "s: A, C\ny: no | yes"
