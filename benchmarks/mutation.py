@@ -30,7 +30,9 @@ from autograder.sandbox.launchers import Launcher, open_launcher
 from autograder.sandbox.profile import Limits, Profile
 
 REASONS = Path(__file__).parent / "equivalent_mutants"
-PROFILE = Profile(Limits(call_seconds=1), ("scipy.special", "scipy.linalg", "scipy.stats"), inert_checks=True)
+PROFILE = Profile(
+    Limits(call_seconds=1), ("scipy.special", "scipy.linalg", "scipy.stats"), inert_checks=True
+)
 
 
 def mutants(head: str, body: str) -> Iterator[tuple[str, str]]:
@@ -45,9 +47,11 @@ def mutants(head: str, body: str) -> Iterator[tuple[str, str]]:
         if isinstance(node, libcst.Raise | libcst.Annotation):
             continue
         pending += node.children
-        for kind, operator in mutation_operators:
+        for kind, _, operator in mutation_operators:
             for replacement in operator(node) if isinstance(node, kind) else ():
-                source = libcst.ensure_type(module.deep_replace(node, replacement), libcst.Module).code
+                source = libcst.ensure_type(
+                    module.deep_replace(node, replacement), libcst.Module
+                ).code
                 if source not in seen:
                     seen.add(source)
                     changed = difflib.ndiff(original.splitlines(), source.splitlines())
@@ -71,7 +75,9 @@ def fate(source: str, suite: Suite, launcher: Launcher) -> str:
 def measure(homework: Homework, seed: int, launcher: Launcher) -> Counter[str]:
     path = REASONS / f"{homework.name}.toml"
     reasons = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
-    solutions = solution_sources(parse_notebook(notebook_json(build_solutions(homework)).encode(), Limits()))
+    solutions = solution_sources(
+        parse_notebook(notebook_json(build_solutions(homework)).encode(), Limits())
+    )
     counts: Counter[str] = Counter()
     before = ""
     for name, exercise in homework.exercises.items():
