@@ -9,7 +9,7 @@ from autograder.practice.bank import Bank, Topic
 from autograder.practice.store import Store
 from autograder.questions import Question
 
-_SLIPS_LISTED = 12
+_SLIPS_LISTED = 8
 _DAYS_CHARTED = 28
 
 

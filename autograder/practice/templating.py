@@ -12,8 +12,8 @@ from autograder.practice import typesetting
 STATIC = Path(__file__).parent / "static"
 
 
-def _number(value: float) -> str:
-    return f"{round(value, 2):g}"
+def _number(value: float, decimals: int = 2) -> str:
+    return f"{round(value, decimals):g}"
 
 
 def _counted(value: float, noun: str, plural: str = "") -> str:

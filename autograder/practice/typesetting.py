@@ -7,11 +7,12 @@ from autograder.markup import inline_html, to_html, to_text
 
 _FORMULA = re.compile(r'<math( display="block")?>(.*?)</math>(?:</span>([.,;:?)]+))?', re.DOTALL)
 _TAG = re.compile(r"<(/?)\w+[^>]*?(/?)>")
-_BREAK_BEFORE = re.compile(r"<mo>[=≈+−<>≤≥→⇒∝]</mo>")
+_BREAK_BEFORE = re.compile(r"<mo>[=≈+−≤≥→⇒∝]</mo>|<mo [^>]*>×</mo>")
 _BREAK_AFTER = re.compile(r'<mspace width="[12]em"/>')
 _TALL = re.compile("<mfrac|<mtable|<munder|[∑∏∫]")
 _STRETCHY = re.compile(r'<mo(?=(?: [lr]space="[^"]*")*>[()]</mo>)')
 _SHORT_FORMULA = 16  # Characters. Anything shorter stays in one piece.
+_SHORTEST_PIECE = 4
 
 
 def block(markdown: str) -> str:
@@ -47,7 +48,8 @@ def _cut(elements: list[str]) -> list[str]:
     pieces, brackets = [""], 0
     for element in elements:
         text = _TAG.sub("", element)
-        if pieces[-1] and _BREAK_BEFORE.fullmatch(element) and not brackets:
+        long_enough = len(_TAG.sub("", pieces[-1])) >= _SHORTEST_PIECE
+        if long_enough and _BREAK_BEFORE.fullmatch(element) and not brackets:
             # At the start of a piece, a sign would be spaced as a prefix.
             pieces.append(element.replace("<mo>", '<mo form="infix">'))
         else:

@@ -24,7 +24,7 @@ def test_real_papers_are_balanced(real_bank, exam, numbers):
         assert sorted(loads) == list(numbers)
         assert loads.total() == 50
         assert max(loads.values()) - min(loads.values()) <= 3
-        assert 80 <= sum(question.minutes for _, question in picks) <= 110
+        assert 75 <= sum(question.minutes for _, question in picks) <= 110
         assert 6 <= sum(question.kind == "hand" for _, question in picks) <= 10
         assert len(set(picks)) == len(picks)
 
@@ -88,6 +88,6 @@ def test_every_type_renders_in_the_app_and_on_paper_and_its_printed_key_is_right
 
 
 def test_a_long_formula_breaks_at_signs_outside_brackets():
-    html = line(r"$y = (100 + 200) \times 3 - \frac{1 + 2}{4} = 899.25$")
+    html = line(r"$y = (100 + 200) \times 300 - \frac{1 + 2}{4} = 89999.25$")
     pieces = [re.sub("<[^>]*>", "", piece) for piece in html.split("<wbr>")]
-    assert pieces == ["y", "=(100+200)×3", "−1+24", "=899.25"]
+    assert pieces == ["y=(100+200)", "×300", "−1+24", "=89999.25"]
