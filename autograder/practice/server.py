@@ -1,5 +1,6 @@
 """Serving the app on the loopback interface."""
 
+import gc
 import logging
 import socket
 import threading
@@ -34,6 +35,8 @@ def serve(bank: Bank, port: int | None, folder: Path | None, open_browser: bool)
     with listen(port) as listener:
         store = Store(folder or default_folder())
         server = waitress.create_server(create_app(bank, store), sockets=[listener])
+        # What is loaded stays loaded, and scanning it would stall a request now and then.
+        gc.freeze()
         # It warns whenever a request waits for a thread, which a fast typist can cause.
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         url = f"http://{HOST}:{listener.getsockname()[1]}/"
