@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from autograder.cli import content, grading, practice, study
+from autograder.cli import content, grading, practice, reports, study, term
 from autograder.errors import UserError
 
 _DESCRIPTION = "Autograded homework and exam practice for statistical machine learning."
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="sml", description=_DESCRIPTION, epilog="New here? Try `sml demo`."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for group in (study, practice, content, grading):
+    for group in (study, practice, content, grading, term, reports):
         group.register(commands)
     options = parser.parse_args(arguments)
     try:

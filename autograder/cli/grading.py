@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from autograder.cli.reports import run_report
 from autograder.cli.shared import Options, add_command, current_course, positive
 from autograder.errors import UserError
 
@@ -135,3 +136,4 @@ def demo(options: Options) -> None:
     print_marks(list(course.gradebook.standings(assignment).values()), assignment)
     pages = write_feedback(course, homework.name)
     print(f"Feedback pages: {pages[-1]} and {len(pages) - 1} more")
+    run_report(course, homework.name)

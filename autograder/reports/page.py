@@ -1,6 +1,7 @@
 """What every page shares: the templates, and highlighted code."""
 
 import functools
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -21,10 +22,18 @@ _TEMPLATES = jinja2.Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters["points"] = lambda value: f"{round(value, 2):g}"
+_TEMPLATES.filters["percent"] = lambda share: f"{share:.0%}"
 
 
 def render_page(template: str, **values: Any) -> str:
     return _TEMPLATES.get_template(template).render(values)
+
+
+def write_staff_page(path: Path, **values: Any) -> None:
+    """Fill the template that has the file's name."""
+    page = render_page(path.name, **values)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, "utf-8", errors="replace")
 
 
 @functools.lru_cache(maxsize=1024)

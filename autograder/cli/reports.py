@@ -1,0 +1,84 @@
+"""Commands that write a file for staff: report, similarity and gradescope."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from autograder.cli.shared import Options, add_command, current_course, positive
+
+if TYPE_CHECKING:
+    from autograder.course.folder import Course
+
+_LISTED = 5
+
+
+def register(commands: Any) -> None:
+    add_command(commands, "report", report, homework=True)
+
+    parser = add_command(commands, "similarity", similarity, homework=True)
+    parser.add_argument(
+        "--show", type=positive, default=50, metavar="N", help="matches to set side by side (50)"
+    )
+
+    parser = add_command(commands, "gradescope", gradescope, homework=True)
+    parser.add_argument(
+        "--marks",
+        choices=["after_published", "after_due_date"],
+        default="after_published",
+        help="when students see marks and feedback (after_published)",
+    )
+
+
+def report(options: Options) -> None:
+    """write the class report: marks, commonest mistakes, and who needs attention"""
+    course = current_course()
+    run_report(course, course.assignment(options.homework))
+
+
+def run_report(course: Course, name: str) -> None:
+    from autograder.reports.class_report import write_report
+
+    path, summary = write_report(course, name)
+    lines = [f"{len(g.students):>4}  {g.part}: {g.mistake}" for g in summary.mistakes]
+    _print_first("Commonest mistakes", lines)
+    print(f"Class report: {path}")
+
+
+def similarity(options: Options) -> None:
+    """find submissions that are like each other, or like the solutions"""
+    from autograder.reports.similarity import write_similarity
+
+    course = current_course()
+    path, found = write_similarity(course, course.assignment(options.homework), options.show)
+    print(f"Compared {found.compared} of {found.compared + len(found.skipped)} submissions.")
+    for title, matches in (("Pairs", found.pairs), ("Like a solution", found.with_solutions)):
+        lines = [f"{m.share:>4.0%}  {m.first.author} and {m.second.author}" for m in matches]
+        _print_first(title, lines)
+    groups = [f"{len(group)} students, such as {group[0].author}" for group in found.groups]
+    _print_first("Large groups with the same code", groups)
+    _print_first("Not compared", [f"{who}: {cause}" for who, cause in found.skipped.items()])
+    if not (found.pairs or found.with_solutions or found.groups):
+        print("Nothing stands out.")
+    print(f"Similarity report: {path}")
+
+
+def gradescope(options: Options) -> None:
+    """build a Gradescope autograder zip"""
+    from autograder.lms.gradescope import write_zip
+
+    course = current_course()
+    built = write_zip(course, course.assignment(options.homework), options.marks)
+    print(
+        f"Wrote {built.path}. It holds the solutions and the secret: upload it to Gradescope only."
+    )
+    print(f"Set the autograder's points to {built.automatic:g}.")
+    if built.manual:
+        print(f"Enable manual grading for the other {built.manual:g}.")
+
+
+def _print_first(title: str, lines: list[str]) -> None:
+    from autograder.cli.tables import printable
+
+    if lines:
+        more = [f"and {len(lines) - _LISTED} more"] * (len(lines) > _LISTED)
+        print(f"{title}:", *map(printable, lines[:_LISTED] + more), sep="\n  ")

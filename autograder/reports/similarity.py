@@ -1,0 +1,161 @@
+"""The similarity page. It reads the submissions, runs none of them, and changes no mark."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from markupsafe import Markup
+
+from autograder.authoring.content import BUNDLED, Homework
+from autograder.authoring.sources import solution_source
+from autograder.course.folder import Course
+from autograder.errors import UserError
+from autograder.grading import planning
+from autograder.grading.intake import find_notebooks, read_folder
+from autograder.grading.notebooks import Notebook, Release, Unreadable, read_notebook
+from autograder.reports.fingerprints import Fingerprinter, Piece, among, over_tokens
+from autograder.reports.matching import (
+    Match,
+    Work,
+    identical_groups,
+    match_solutions,
+    match_students,
+)
+from autograder.reports.page import write_staff_page
+from autograder.runtime.frozen import zip_name
+
+MAX_CHARACTERS = 200_000
+_PIECES_SHOWN = 40
+
+
+@dataclass
+class Similarity:
+    """`skipped` gives, by student, why a submission was not compared."""
+
+    compared: int = 0
+    pairs: list[Match] = field(default_factory=list)
+    with_solutions: list[Match] = field(default_factory=list)
+    groups: list[list[Work]] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    solutions: list[str] = field(default_factory=list)
+
+
+def write_similarity(course: Course, name: str, shown: int) -> tuple[Path, Similarity]:
+    """List every match, and put the first `shown` of each kind side by side."""
+    found = find_similar(course, name)
+    path = course.root / "reports" / name / "similarity.html"
+    write_staff_page(path, assignment=name, found=found, shown=shown, side_by_side=_side_by_side)
+    return path, found
+
+
+def find_similar(course: Course, name: str) -> Similarity:
+    if not (students := course.students(name)):
+        raise UserError(f"there are no submissions in {course.path('submitted', name, 'STUDENT')}")
+    reader = _Reader(course, name)
+    found, works = Similarity(), []
+    for student in students:
+        try:
+            works.append(reader.work(student, reader.submitted_code(student)))
+        except Unreadable as problem:
+            found.skipped[student] = str(problem)
+    found.compared = len(works)
+    works = [work for work in works if work.pieces]
+    solutions = reader.solutions()
+    found.solutions = [solution.author for solution in solutions]
+    found.with_solutions = match_solutions(works, solutions)
+    found.pairs = match_students(works, solutions)
+    listed = {match.first.author for match in found.with_solutions}
+    found.groups = [group for group in identical_groups(works) if group[0].author not in listed]
+    return found
+
+
+class _Reader:
+    def __init__(self, course: Course, name: str) -> None:
+        self.course, self.name, self.limits = course, name, course.limits
+        assignment = planning.released_assignment(course, name)
+        self.releases: list[Release] = planning.load_releases(course, assignment)
+        self.replaced = {*planning.course_files(course, name), zip_name(name)}
+        cells = [c for release in self.releases for c in release.cells if c.kind == "code"]
+        modules = course.path("release", name).rglob("*.py")
+        self.fingerprinter = Fingerprinter(
+            given=[c.source for c in cells] + [_text(path.read_bytes()) for path in modules],
+            stubs=[c.source for c in cells if c.answer],
+        )
+        self.locked = {c.master for c in cells if not c.answer}
+
+    def work(self, author: str, cells: Sequence[str]) -> Work:
+        return Work(author, list(self.fingerprinter.pieces(cells)))
+
+    def submitted_code(self, student: str) -> list[str]:
+        """Return the code of the notebooks that would be graded, and of the student's modules."""
+        folder = self.course.path("submitted", self.name, student)
+        try:
+            files = read_folder(folder, self.course.layout("ignore"), self.limits, self.replaced)
+        except Unreadable as problem:
+            raise Unreadable(f"the submission {problem}") from None
+        except OSError as error:
+            raise Unreadable(f"{error.filename} cannot be read: {error.strerror}") from None
+        found = find_notebooks(files, self.releases, self.limits)
+        if not found.notebooks:
+            raise Unreadable("; ".join(found.problems[:5]))
+        cells = [source for notebook in found.notebooks.values() for source in _code(notebook)]
+        if sum(map(len, cells)) > MAX_CHARACTERS:
+            raise Unreadable(f"its code is over the limit of {MAX_CHARACTERS:,} characters")
+        modules = [
+            data
+            for path, data in found.files.items()
+            if path.endswith(".py") and path not in self.replaced
+        ]
+        # More than this is a library that came along, which must not hide the notebook.
+        return cells + (
+            list(map(_text, modules)) if sum(map(len, modules)) <= MAX_CHARACTERS else []
+        )
+
+    def solutions(self) -> list[Work]:
+        """The public ones come first, so that they are named where the course's are the same."""
+        works = []
+        public = Homework(BUNDLED / self.name)
+        if self.course.homework(self.name) and public.folder.is_dir():
+            sources = [solution_source(exercise) for exercise in public.exercises.values()]
+            works.append(self.work("the public reference", sources))
+            if (others := public.folder / "other_solutions.py").exists():
+                works.append(self.work("the public alternatives", [others.read_text("utf-8")]))
+        paths = sorted(self.course.path("source", self.name).glob("*.ipynb"))
+        own = [s for path in paths for s in _code(read_notebook(path)) if s not in self.locked]
+        works.append(self.work("the course's solutions", own))
+        unlike = {work.distinct.tobytes(): work for work in reversed(works) if work.pieces}
+        return [work for work in works if work in unlike.values()]
+
+
+def _code(notebook: Notebook) -> list[str]:
+    return [cell.source for cell in notebook.cells if cell.kind == "code"]
+
+
+def _text(module: bytes) -> str:
+    return module.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+
+def _side_by_side(match: Match) -> Iterator[tuple[str, Markup, Markup]]:
+    """Yield the first's most alike pieces, each beside the piece that it shares most with."""
+    first, second = match.first, match.second
+    shared = first.by_piece(first.by_token(among(first.distinct, second.distinct)))
+    for position in np.argsort(-shared, kind="stable")[:_PIECES_SHOWN]:
+        piece = first.pieces[position]
+        if 2 * shared[position] >= len(piece.spans):
+            overlap = second.by_piece(second.by_token(np.isin(second.distinct, piece.prints)))
+            partner = second.pieces[overlap.argmax()]
+            yield piece.name, _marked(piece, second), _marked(partner, first)
+
+
+def _marked(piece: Piece, other: Work) -> Markup:
+    """Return the source, with a mark on each stretch that the other also has."""
+    matched = over_tokens(among(piece.prints, other.distinct))
+    edges = np.flatnonzero(np.diff(matched, prepend=False, append=False)).reshape(-1, 2)
+    html, done = [], 0
+    for begin, after in edges:
+        start, end = piece.spans[begin, 0], piece.spans[after - 1, 1]
+        texts = piece.source[done:start], piece.source[start:end]
+        html.append(Markup("{}<mark>{}</mark>").format(*texts))
+        done = end
+    return Markup().join([*html, piece.source[done:]])
