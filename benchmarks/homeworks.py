@@ -1,0 +1,91 @@
+"""Our own homeworks: the grader against the students' code alone, and a check in a notebook."""
+
+import contextlib
+import json
+import statistics
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from autograder.authoring.content import Homework, all_homeworks
+from autograder.authoring.exercise import PUBLIC_SEED
+from autograder.authoring.notebook import build_solutions, notebook_json
+from autograder.course.folder import Course
+from autograder.course.init import init_course
+from autograder.course.release import release
+from autograder.grading import planning
+from autograder.grading.notebooks import parse_notebook, read_notebook
+from autograder.grading.profiles import make_profile
+from autograder.grading.session import Workspace
+from autograder.runtime.display import describe
+from autograder.runtime.judge import judge, local_call
+from autograder.sandbox.launchers import open_launcher
+from autograder.sandbox.profile import Limits
+from autograder.simulation.students import Simulator
+from benchmarks.timing import timed
+
+
+def simulated_course(folder: Path, homework: Homework, students: int) -> Course:
+    init_course(folder, [homework])
+    course = Course(folder)
+    release(course, homework)
+    Simulator(course, homework).submit_class(students, troublesome=False)
+    return course
+
+
+def floor(course: Course, homework: Homework) -> float:
+    """Seconds a submission for its cells and calls alone: warm, unconfined, unjudged, on two cores."""
+    name = homework.name
+    files = planning.course_files(course, name)
+    suites = [exercise.suite(PUBLIC_SEED) for exercise in homework.exercises.values()]
+    calls = [("call", suite.name, case.request, []) for suite in suites for case in suite.cases]
+    batches = []
+    for student in course.students(name)[:40]:
+        cells = read_notebook(course.path("submitted", name, student) / f"{name}.ipynb").cells
+        batches.append([*(("cell", cell.source) for cell in cells if cell.kind == "code"), *calls])
+
+    with contextlib.closing(open_launcher(make_profile(course, name, confined=False))) as launcher:
+
+        def run(batch: list) -> None:
+            with (
+                contextlib.closing(Workspace(launcher, files)) as space,
+                launcher.child(space.folder) as channel,
+            ):
+                channel.send(json.dumps(batch).encode())
+                for _ in batch:
+                    channel.reply(60)
+
+        run([])
+        began = time.perf_counter()
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(run, batches))
+        return (time.perf_counter() - began) / len(batches)
+
+
+def against_the_floor(scratch: Path, students: int) -> Iterator[str]:
+    for homework in all_homeworks():
+        course = simulated_course(scratch / homework.name, homework, students)
+        seconds = timed(course.root, "sml", "grade", homework.name).seconds
+        alone = students * floor(course, homework)
+        yield f"{homework.name}: {students} in {seconds:.1f} s, {seconds / alone:.2f}× the floor of {alone:.1f} s"
+
+
+def checks_in_a_notebook(scratch: Path, students: int) -> Iterator[str]:
+    """A released check loads its cases; the first self-study check of an exercise draws them."""
+    drawing, judging = {}, {}
+    for homework in all_homeworks():
+        solutions = parse_notebook(notebook_json(build_solutions(homework)).encode(), Limits())
+        namespace: dict = {}
+        exec("\n".join(planning.solution_sources(solutions).values()), namespace)
+        for name, exercise in homework.exercises.items():
+            began = time.perf_counter()
+            suite = exercise.suite(PUBLIC_SEED)
+            drawn = time.perf_counter()
+            describe(judge(suite, local_call(namespace)))
+            judging[homework.name, name] = time.perf_counter() - drawn
+            drawing[homework.name, name] = time.perf_counter() - began
+    for label, seconds in (("A check", judging), ("The first in self-study", drawing)):
+        slowest = max(seconds, key=seconds.__getitem__)
+        median = statistics.median(seconds.values())
+        yield f"{label}: median {1000 * median:.0f} ms, at most {1000 * seconds[slowest]:.0f} ms ({slowest[1]})"
