@@ -74,7 +74,13 @@ def _no_work(values: Array, key: Array) -> bool:
     if np.allclose(values, key, equal_nan=True):
         return False
     trivial = np.isin(values[~np.isnan(values)], (0,) if values.size > 1 else (0, 1)).all()
-    return bool(trivial or (_constant(values) and not _constant(key)))
+    guess = _constant(values) and not _constant(key) and not np.isclose(values, key).any()
+    return bool(trivial or guess)
+
+
+def _stray_zero(values: Array, key: Array) -> bool:
+    """Tell whether a wrong entry is 0, from which a later 0 would follow with no work."""
+    return bool(((values == 0) & (key != 0)).any())
 
 
 class _Marker:
@@ -90,19 +96,25 @@ class _Marker:
             return status
         status[part.agree(values, self.key[part.name])] = Status.RIGHT
         if part.follows:
-            self._follow(part, ..., part.follows, (), exact_so_far=True)
+            self._follow(part, ..., part.follows, (), exact_so_far=True, zeros=False)
         if part.step:
             order = range(len(values))[:: -1 if part.backwards else 1]
             for before, row in zip(order, order[1:], strict=False):
-                if not _no_work(
-                    np.asarray(values[before]), np.asarray(self.key[part.name][before])
-                ):
+                row_pair = np.asarray(values[before]), np.asarray(self.key[part.name][before])
+                if not _no_work(*row_pair):
                     right = bool(np.all(status[before] == Status.RIGHT))
-                    self._follow(part, row, part.step, (row, values[before].copy()), right)
+                    leading = (row, values[before].copy())
+                    self._follow(part, row, part.step, leading, right, _stray_zero(*row_pair))
         return status
 
     def _follow(
-        self, part: Part, where: Any, rule: Rule, leading: tuple[Any, ...], exact_so_far: bool
+        self,
+        part: Part,
+        where: Any,
+        rule: Rule,
+        leading: tuple[Any, ...],
+        exact_so_far: bool,
+        zeros: bool,
     ) -> None:
         status = self.statuses[part.name]
         if not np.any(status[where] == Status.WRONG):
@@ -112,6 +124,7 @@ class _Marker:
             mine, key = self.values[source.name], self.key[source.name]
             if np.isnan(mine).all() or (not source.field.options and _no_work(mine, key)):
                 return
+            zeros |= not source.field.options and _stray_zero(mine, key)
             exact_so_far &= bool((self.statuses[source.name] == Status.RIGHT).all())
         try:
             with np.errstate(all="ignore"):
@@ -126,7 +139,8 @@ class _Marker:
             if not exact_so_far:
                 # A slip spoils the friendly numbers, so allow for rounding what came of it.
                 follows |= np.isclose(mine, carried, rtol=2e-3, atol=0) & (carried % 1 != 0)
-            follows &= mine != 0
+            if zeros or (np.ndim(mine) and not np.nan_to_num(mine).any()):
+                follows &= mine != 0
         # From right entries, a difference from the key is rounding that the question asked for.
         credit = Status.RIGHT if exact_so_far else Status.FOLLOWED
         status[where] = np.where(follows & (status[where] == Status.WRONG), credit, status[where])

@@ -53,8 +53,9 @@ class Confinement:
         for kind, value in self.limits.items():
             hard = resource.getrlimit(kind)[1]
             resource.setrlimit(kind, (value if hard < 0 else min(value, hard),) * 2)
-        if self.user:
-            for path in (folder, *folder.rglob("*")):
+        # Once only: after that, the user could swap a link in while root walks the folder.
+        if self.user and folder.stat().st_uid == 0:
+            for path in (*folder.rglob("*"), folder):
                 os.lchown(path, self.user.pw_uid, self.user.pw_gid)
         if self.profile.confined:
             self.files.apply(folder)
