@@ -3,10 +3,11 @@
 import contextlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import sqlalchemy as sa
@@ -114,13 +115,28 @@ class Gradebook:
         except sa.exc.DBAPIError as error:
             raise UserError(f"the gradebook cannot be used: {error.orig}") from None
 
-    def assignment_names(self) -> list[str]:
+    def rows(self, table: sa.Table, **equal: str | None) -> Sequence[sa.Row]:
+        """Return the rows with these values, where None is any. A table not yet made has none."""
         if self.missing:
             return []
+        wanted = {column: value for column, value in equal.items() if value is not None}
         with self.transaction() as db:
-            if not sa.inspect(db).has_table("assignment"):
+            if not sa.inspect(db).has_table(table.name):
                 return []
-            return sorted(db.scalars(sa.select(t.assignment.c.name)))
+            return db.execute(table.select().filter_by(**wanted)).all()
+
+    def put(self, table: sa.Table, rows: Sequence[dict[str, Any]]) -> None:
+        """Add rows to one of our own tables, in place of any with the same key."""
+        if not rows:
+            return
+        same = table.delete().where(*(key == sa.bindparam(key.name) for key in table.primary_key))
+        with self.transaction(writing=True) as db:
+            table.create(db, checkfirst=True)
+            db.execute(same, rows)
+            db.execute(table.insert(), rows)
+
+    def assignment_names(self) -> list[str]:
+        return sorted(row.name for row in self.rows(t.assignment))
 
     def assignment(self, name: str) -> Assignment | None:
         if name not in self.assignment_names():

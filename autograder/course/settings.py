@@ -1,7 +1,11 @@
 """course.toml. A plain nbgrader course has none, and gets the defaults."""
 
+import contextlib
 import dataclasses
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
 
 import msgspec
 
@@ -9,6 +13,12 @@ from autograder.errors import UserError
 from autograder.sandbox.profile import Limits
 
 FORMAT = 1
+HOMEWORK = "homework"
+
+_Amount = Annotated[float, msgspec.Meta(ge=0, le=100_000)]
+_Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
+_WEIGHTS = {HOMEWORK: 40.0, "midterm": 20.0, "final": 30.0, "participation": 10.0}
+_MAX_EXTENSION_DAYS = 1000
 
 
 class Sandbox(msgspec.Struct, forbid_unknown_fields=True):
@@ -18,11 +28,88 @@ class Sandbox(msgspec.Struct, forbid_unknown_fields=True):
     readable: list[str] = []
 
 
+class LatePolicy(msgspec.Struct, forbid_unknown_fields=True):
+    percent_per_day: _Percent = 0
+    grace_minutes: _Amount = 0
+    slip_days: Annotated[int, msgspec.Meta(ge=0)] = 0
+
+
+class HomeworkRules(msgspec.Struct, forbid_unknown_fields=True):
+    """Once loaded, each time is a datetime, and an extension is that or a timedelta."""
+
+    due: Any = None
+    extensions: dict[str, Any] = {}
+    handed_in: dict[str, Any] = {}
+    excused: list[str | int] = []
+    weight: _Amount = 1
+    lms_name: str = ""
+
+    def __post_init__(self) -> None:
+        self.due = None if self.due is None else _moment(self.due)
+        self.extensions = {who: _extension(value) for who, value in self.extensions.items()}
+        self.handed_in = {who: _moment(value) for who, value in self.handed_in.items()}
+
+    @property
+    def needs_zone(self) -> bool:
+        values = [self.due, *self.extensions.values(), *self.handed_in.values()]
+        return any(isinstance(value, datetime) and not value.tzinfo for value in values)
+
+
 class Settings(msgspec.Struct, forbid_unknown_fields=True):
     format: int = FORMAT
     secret: str = ""
     limits: dict[str, float] = {}
     sandbox: Sandbox = msgspec.field(default_factory=Sandbox)
+    timezone: str = ""
+    late: LatePolicy = msgspec.field(default_factory=LatePolicy)
+    homework: dict[str, HomeworkRules] = {}
+    weights: dict[str, _Percent] = msgspec.field(default_factory=_WEIGHTS.copy)
+    out_of: dict[str, Annotated[float, msgspec.Meta(gt=0, le=100_000)]] = {}
+
+    def __post_init__(self) -> None:
+        try:
+            _ = self.zone
+        except (KeyError, ValueError, OSError):
+            raise ValueError(
+                f"there is no time zone called {self.timezone!r}. Use a name such as Asia/Singapore"
+            ) from None
+        if not self.timezone and any(rules.needs_zone for rules in self.homework.values()):
+            raise ValueError('its dates need a line such as timezone = "Asia/Singapore" at the top')
+        if abs(sum(self.weights.values()) - 100) > 0.1:
+            raise ValueError(f"the weights add up to {sum(self.weights.values()):g}, not 100")
+        if odd := self.out_of.keys() - self.weights.keys():
+            raise ValueError(f"[out_of] names {odd.pop()}, which has no weight")
+
+    @property
+    def zone(self) -> tzinfo:
+        return ZoneInfo(self.timezone) if self.timezone else UTC
+
+    def local(self, moment: datetime) -> datetime:
+        """Return a time in the course's zone. One with no zone is taken to be there already."""
+        return moment.astimezone(self.zone) if moment.tzinfo else moment.replace(tzinfo=self.zone)
+
+
+def _moment(value: object) -> datetime:
+    """A date with no time means the end of that day."""
+    if isinstance(value, str):
+        text = value.strip()
+        with contextlib.suppress(ValueError):
+            value = (datetime if ":" in text else date).fromisoformat(text)
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime.combine(value, time(23, 59, 59))
+    if isinstance(value, dict):
+        raise ValueError("an id with a dot in it needs quotes around it")
+    raise ValueError(f'{value!r} is not a time such as "2027-02-01 23:59"')
+
+
+def _extension(value: object) -> datetime | timedelta:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return _moment(value)
+    if not 0 <= value <= _MAX_EXTENSION_DAYS:
+        raise ValueError(f"an extension is a time, or from 0 to {_MAX_EXTENSION_DAYS} days")
+    return timedelta(days=value)
 
 
 def load_settings(path: Path) -> Settings:

@@ -1,4 +1,4 @@
-"""The columns of nbgrader's gradebook that we use, and our own two tables beside them.
+"""The columns of nbgrader's gradebook that we use, and our own tables beside them.
 
 Importing nbgrader for its models would take longer than grading a small class.
 """
@@ -8,14 +8,17 @@ from typing import Any
 from sqlalchemy import (
     Boolean,
     Column,
+    Connection,
     DateTime,
     Float,
+    Index,
     Integer,
     Interval,
     MetaData,
     String,
     Table,
     Text,
+    event,
 )
 
 _theirs, ours = MetaData(), MetaData()
@@ -56,6 +59,21 @@ grade = _table(
 )
 comment = _table("comment", "notebook_id", "cell_id", "auto_comment", "manual_comment")
 
+# nbgrader has none of these, so finding one submission's marks would read the whole course's.
+_INDEXES = (
+    Index("sml_grade_notebook", grade.c.notebook_id),
+    Index("sml_comment_notebook", comment.c.notebook_id),
+    Index("sml_notebook_submission", submitted_notebook.c.assignment_id),
+    Index("sml_submission_student", submitted_assignment.c.student_id),
+)
+
+
+@event.listens_for(ours, "after_create")
+def _add_indexes(_: MetaData, db: Connection, **__: Any) -> None:
+    for index in _INDEXES:
+        index.create(db, checkfirst=True)
+
+
 result = Table(
     "sml_result",
     ours,
@@ -73,6 +91,21 @@ change = Table(
     Column("student", String(128), nullable=False),
     Column("notebook", String(128), nullable=False),
     Column("cell", String(128), nullable=False),
+    Column("kind", String(16), nullable=False, default="automatic"),
     Column("old", Float),
     Column("new", Float),
 )
+
+
+def _keyed(name: str, *keys: str, **typed: Any) -> Table:
+    primary = (Column(key, String(128), primary_key=True) for key in keys)
+    rest = (Column(column, kind, nullable=False) for column, kind in typed.items())
+    return Table(name, ours, *primary, *rest)
+
+
+# Each manual mark as we last saw it, since formgrader tells nobody when one changes.
+seen = _keyed("sml_seen", "assignment", "student", "notebook", "cell", "kind", value=Float)
+receipt = _keyed("sml_receipt", "assignment", "student", receipt=Text)
+person = _keyed("sml_person", "student", origin=String(16), aliases=Text)
+# The marks as they stood when a step, such as feedback, was last done.
+step = _keyed("sml_step", "assignment", "step", digest=String(64))

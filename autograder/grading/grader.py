@@ -11,6 +11,7 @@ from pathlib import Path
 import autograder
 from autograder.authoring.notebook import SOLUTIONS_ID
 from autograder.course.folder import Course
+from autograder.course.people import Person, load_people
 from autograder.course.recorder import Change, Recorder
 from autograder.course.records import Note, Record
 from autograder.grading import autograded, planning
@@ -65,7 +66,7 @@ class Grader:
             facts += [path.read_bytes() for path in sorted(homework.folder.glob("*.py"))]
         facts += [self.plan.releases, self.plan.ignored_stderr, _digest(self.plan.course_files)]
         self._facts = hashlib.sha256(repr(facts).encode()).hexdigest()
-        self._people = course.gradebook.people()
+        self._people = load_people(course.gradebook)
         self._recorder: Recorder | None = None
 
     def preflight(self, elsewhere: Callable[[Files], Graded] | None = None) -> list[str]:
@@ -74,7 +75,7 @@ class Grader:
             return []
         files = read_folder(self._source, self.course.layout("ignore"), skip=self.plan.course_files)
         solved = elsewhere(files) if elsewhere else self.grade(Submission(SOLUTIONS_ID, files, ""))
-        self._mark_by_hand(solved, [SOLUTIONS_ID])
+        self._mark_by_hand(solved, Person(SOLUTIONS_ID))
         return list(learn_from_solution(self.plan, solved))
 
     def read(self, student: str, folder: Path | None = None) -> Submission:
@@ -88,8 +89,9 @@ class Grader:
             return Submission(student, {}, "", f"the submission {problem}")
         except OSError as error:
             return Submission(student, {}, "", f"{error.filename} cannot be read: {error.strerror}")
-        identity = repr((self._facts, self._ids(student), _digest(files)))
-        return Submission(student, files, hashlib.sha256(identity.encode()).hexdigest())
+        person = self._person(student)
+        context = hashlib.sha256(repr((self._facts, person.ids, person.origin)).encode())
+        return Submission(student, files, context.hexdigest()[:32] + files_stamp(files))
 
     def refuse(self, cause: str) -> Graded:
         return {release.name: unreadable(release, cause) for release in self.plan.releases}
@@ -101,7 +103,7 @@ class Grader:
 
     def finish(self, submission: Submission, graded: Graded) -> tuple[Record, dict[str, dict]]:
         """Mark the hand computations. Return the record, and the autograded notebooks by name."""
-        self._mark_by_hand(graded, self._ids(submission.student))
+        self._mark_by_hand(graded, self._person(submission.student))
         documents = {
             release.name: autograded.notebook_document(
                 release, graded[release.name].slots, graded[release.name].record.notes
@@ -140,15 +142,17 @@ class Grader:
             )
         return self._recorder.record(submission.student, timestamp, record, fingerprint)
 
-    def _ids(self, student: str) -> list[str]:
-        person = self._people.get(student)
-        email = (person.email or "") if person else ""
-        known = [email, email.partition("@")[0], person.lms_user_id if person else ""]
-        return [student, *filter(None, known)]
+    def _person(self, student: str) -> Person:
+        return self._people.get(student) or Person(student)
 
-    def _mark_by_hand(self, graded: Graded, ids: list[str]) -> None:
+    def _mark_by_hand(self, graded: Graded, person: Person) -> None:
         if self._hand:
-            self._hand.mark_all(graded[self.name], ids)
+            self._hand.mark_all(graded[self.name], person.ids, person.origin != "lms")
+
+
+def files_stamp(files: Files) -> str:
+    """Return how a fingerprint ends, which tells a resubmission from a change to the checks."""
+    return _digest(files)[:32]
 
 
 def engine_digest() -> str:

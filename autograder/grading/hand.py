@@ -19,8 +19,11 @@ class HandMarker:
         self._homework, self._secret, self._released = homework, secret, released
         self._variant = functools.cache(self._draw)
 
-    def mark_all(self, graded: GradedNotebook, own_ids: list[str]) -> None:
-        """`own_ids` are the names that this student goes by, the folder's first."""
+    def mark_all(self, graded: GradedNotebook, own_ids: list[str], ids_known: bool) -> None:
+        """`own_ids` are the names that this student goes by, the folder's first.
+
+        Without `ids_known` they are only an LMS's labels, so the id typed cannot be checked.
+        """
         notes = []
         for name, typed in graded.typed.items():
             entered = normal_id(typed.student_id)
@@ -54,7 +57,7 @@ class HandMarker:
                         True,
                     )
                 )
-            elif entered not in map(normal_id, own_ids):
+            elif ids_known and entered not in map(normal_id, own_ids):
                 notes.append(
                     Note(
                         f"The id in the notebook, {entered[:60]}, is not this student's."

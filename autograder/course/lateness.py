@@ -1,0 +1,132 @@
+"""Deadlines, extensions, excusals and slip days: how late each submission is, as things stand."""
+
+import functools
+import math
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import msgspec
+
+from autograder.course import tables as t
+from autograder.course.folder import Course
+from autograder.course.people import Directory, load_people
+from autograder.course.receipts import load_receipts
+from autograder.course.settings import HomeworkRules
+from autograder.errors import UserError
+
+_DAY = timedelta(days=1)
+_NO_RULES = HomeworkRules()
+
+
+@dataclass(frozen=True)
+class Lateness:
+    """`days` are begun days, of which `slip_days` are forgiven. `flagged` is Canvas's LATE."""
+
+    seconds: float = 0.0
+    days: int = 0
+    slip_days: int = 0
+    flagged: bool = False
+    timed: bool = True
+
+    def __str__(self) -> str:
+        if self.days:
+            slips = f", {_count(self.slip_days, 'slip day')} used" if self.slip_days else ""
+            return f"{_count(self.days, 'day')} late{slips}"
+        return "marked LATE by Canvas" if self.flagged else ""
+
+
+class Calendar:
+    """course.toml's dates come first, and then those that nbgrader's gradebook holds."""
+
+    def __init__(self, course: Course) -> None:
+        self._course, self._settings = course, course.settings
+        self._assignments = {row.name: row for row in course.gradebook.rows(t.assignment)}
+        self.warnings: list[str] = []
+        self._rules: dict[str, HomeworkRules] = {}
+        for key, rules in course.settings.homework.items():
+            try:
+                name = key if key in self._assignments else course.assignment(key)
+            except UserError as error:
+                raise UserError(f"course.toml, [homework.{key}]: {error}") from None
+            if name in self._rules:
+                raise UserError(f"course.toml has two tables for {name}")
+            self._rules[name] = msgspec.structs.replace(
+                rules,
+                extensions={self._student(key, who): v for who, v in rules.extensions.items()},
+                handed_in={self._student(key, who): v for who, v in rules.handed_in.items()},
+                excused=[self._student(key, str(who)) for who in rules.excused],
+            )
+
+    def rules(self, name: str) -> HomeworkRules:
+        """Return a homework's rules, with each student under the name of their folder."""
+        return self._rules.get(name, _NO_RULES)
+
+    def due(self, name: str) -> datetime | None:
+        stored = self._assignments[name].duedate if name in self._assignments else None
+        due = self.rules(name).due or _from_utc(stored)
+        return self._settings.local(due) if due else None
+
+    def deadline(
+        self, name: str, student: str, granted: timedelta | None = None
+    ) -> datetime | None:
+        """Return a student's own due date. `granted` is an extension that nbgrader holds."""
+        extension = self.rules(name).extensions.get(student, granted or timedelta())
+        if isinstance(extension, datetime):
+            return self._settings.local(extension)
+        return due + extension if (due := self.due(name)) else None
+
+    def lateness(self, student: str | None = None) -> dict[tuple[str, str], Lateness]:
+        """Return every submission's lateness by (homework, student), or those of one student."""
+        gradebook = self._course.gradebook
+        names = {row.id: name for name, row in self._assignments.items()}
+        graded = {
+            (names[row.assignment_id], row.student_id): row
+            for row in gradebook.rows(t.submitted_assignment, student_id=student)
+            if row.assignment_id in names
+        }
+        receipts = load_receipts(gradebook, student=student)
+        order = {name: due.timestamp() for name in self._assignments if (due := self.due(name))}
+        spent: Counter[str] = Counter()
+        found = {}
+        for key in sorted(graded | receipts, key=lambda key: (order.get(key[0], math.inf), key)):
+            name, who = key
+            row, receipt = graded.get(key), receipts.get(key)
+            if row and receipt and row.timestamp != receipt.stamp:
+                receipt = None  # It is of another attempt than the one that was graded.
+            time = receipt.time if receipt else _from_utc(row.timestamp if row else None)
+            time = self.rules(name).handed_in.get(who, time)
+            deadline = self.deadline(name, who, row.extension if row else None)
+            seconds, days = 0.0, 0
+            if time and deadline and who not in self.rules(name).excused:
+                seconds, days = self._overrun(self._settings.local(time), deadline)
+            slips = min(days, self._settings.late.slip_days - spent[who])
+            spent[who] += slips
+            found[key] = Lateness(seconds, days, slips, bool(receipt and receipt.late), bool(time))
+        return found
+
+    def _overrun(self, time: datetime, deadline: datetime) -> tuple[float, int]:
+        grace = timedelta(minutes=self._settings.late.grace_minutes)
+        seconds = time.timestamp() - deadline.timestamp()
+        if seconds <= grace.total_seconds():
+            return 0.0, 0
+        # Times in one zone subtract by the clock, so a change to summer time costs nobody a day.
+        return seconds, max(1, math.ceil((time - deadline - grace) / _DAY))
+
+    @functools.cached_property
+    def _directory(self) -> Directory:
+        return Directory(load_people(self._course.gradebook).values())
+
+    def _student(self, key: str, who: str) -> str:
+        if person := self._directory.by_id(who) or self._directory.by_lms_id(who):
+            return person.id
+        self.warnings.append(f"course.toml, [homework.{key}]: no student has the id '{who}'")
+        return who
+
+
+def _from_utc(moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=UTC) if moment else None
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

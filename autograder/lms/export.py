@@ -1,0 +1,68 @@
+"""Marks as a table, with a list of every cell that was left blank and why."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from autograder.errors import UserError
+from autograder.lms.marks import Markbook, Marks, Result, State
+from autograder.lms.sheets import Row, spell
+
+EXCUSED = "EX"
+
+
+@dataclass
+class Export:
+    """`blanks` holds students by (column, reason)."""
+
+    homeworks: list[Marks]
+    rows: list[Row] = field(default_factory=list)
+    blanks: dict[tuple[str, str], list[str]] = field(default_factory=lambda: defaultdict(list))
+    notes: list[str] = field(default_factory=list)
+
+    def cell(self, marks: Marks, student: str, out_of: float | None = None) -> str:
+        """Return a student's mark, scaled to `out_of`. If there is none, list them."""
+        result = marks.results[student]
+        if result.state is State.EXCUSED:
+            return EXCUSED
+        if result.score is None:
+            self.blanks[marks.name, result.state].append(student)
+            return ""
+        if out_of is not None and not marks.points:
+            raise UserError(f"{marks.name} has no points, so its marks cannot be scaled")
+        return spell(result.score if out_of is None else result.score * out_of / marks.points)
+
+
+def chosen_homeworks(book: Markbook, name: str | None) -> list[Marks]:
+    """Return one homework's marks, or those of each that anybody has handed in."""
+    homeworks = [
+        marks for marks in map(book.marks, [name] if name else book.released) if marks.handed_in
+    ]
+    if not homeworks:
+        raise UserError(
+            f"nothing has been handed in{f' for {name}' if name else ''}. See `sml status`"
+        )
+    return homeworks
+
+
+def plain_table(book: Markbook, homeworks: list[Marks]) -> Export:
+    export = Export(homeworks)
+    export.rows.append(
+        ["student", "name", "email", *(m.name for m in homeworks), "notes", "comments"]
+    )
+    for student, person in book.people.items():
+        results = {marks.name: marks.results[student] for marks in homeworks}
+        notes = [f"{name}: {note}" for name, result in results.items() if (note := _note(result))]
+        comments = [
+            f"{name}, {text}" for name, result in results.items() for text in result.comments
+        ]
+        cells = [export.cell(marks, student) for marks in homeworks]
+        export.rows.append(
+            [student, person.name, person.email, *cells, " | ".join(notes), " | ".join(comments)]
+        )
+    return export
+
+
+def _note(result: Result) -> str:
+    state = "" if result.state is State.MARKED else str(result.state)
+    penalty = f"penalty {spell(result.penalty)}" if result.penalty else ""
+    return ", ".join(filter(None, (state, str(result.lateness), penalty)))
