@@ -11,7 +11,9 @@ from urllib.parse import quote
 
 from autograder.course.folder import Course
 from autograder.course.gradebook import Assignment, Mark, Standing
+from autograder.course.lateness import Calendar, Lateness
 from autograder.course.penalties import settle_penalties
+from autograder.course.people import load_people
 from autograder.course.records import Finding, NotebookRecord
 from autograder.errors import UserError
 from autograder.grading import planning
@@ -95,12 +97,11 @@ class ClassReport:
 
 def write_report(course: Course, name: str) -> tuple[Path, ClassReport]:
     report = summarise(course, name)
-    people = course.gradebook.people().values()
     path = course.root / "reports" / name / "report.html"
     write_staff_page(
         path,
         report=report,
-        names={p.id: " ".join(filter(None, (p.first_name, p.last_name))) for p in people},
+        names={person.id: person.name for person in load_people(course.gradebook).values()},
         links=dict(_feedback_links(course, report.assignment, path.parent)),
     )
     return path, report
@@ -121,11 +122,13 @@ def summarise(course: Course, name: str) -> ClassReport:
             key = mark.notebook, mark.cell
             _count(parts[key], standing, mark, answer_cells.get(key))
 
-    submitted = course.students(name)
+    submitted, calendar = course.students(name), Calendar(course)
+    lateness, excused = calendar.lateness(), calendar.rules(name).excused
     not_graded = [f"Handed in, but not graded yet. Run `sml grade {name}`."]
     attention = {student: not_graded for student in submitted if student not in standings}
     for standing in sorted(standings.values(), key=lambda s: (_has_marks(s), s.score)):
-        if reasons := list(_reasons(standing)):
+        late = lateness.get((name, standing.student), Lateness())
+        if reasons := list(_reasons(standing, late)):
             attention[standing.student] = reasons
     return ClassReport(
         assignment,
@@ -133,7 +136,7 @@ def summarise(course: Course, name: str) -> ClassReport:
         waiting=sum(standing.waiting for standing in graded),
         parts=list(parts.values()),
         attention=attention,
-        absent=sorted(course.gradebook.people().keys() - {*standings, *submitted}),
+        absent=sorted(load_people(course.gradebook).keys() - {*standings, *submitted, *excused}),
     )
 
 
@@ -189,15 +192,17 @@ def _count(part: Part, standing: Standing, mark: Mark, answer_cell: str | None) 
         part.signatures[finding.signature].append(standing.student)
 
 
-def _reasons(standing: Standing) -> Iterator[str]:
+def _reasons(standing: Standing, late: Lateness) -> Iterator[str]:
     if standing.record:
         yield from (note.text for note in standing.record.notes if note.attention)
     marked = [mark for mark in standing.marks if not mark.waiting]
     score, points = sum(mark.score for mark in marked), sum(mark.points for mark in marked)
     if _has_marks(standing) and score < LOW_SHARE * points:
         yield f"A low mark: {round(score, 2):g} of the {points:g} points marked."
+    if str(late):
+        yield f"Lateness: {late}."
     if penalty := sum(standing.penalties.values()):
-        yield f"Late, with a penalty of {round(penalty, 2):g}."
+        yield f"A late penalty of {round(penalty, 2):g}."
 
 
 def _largest_first(groups: list[Group]) -> list[Group]:
