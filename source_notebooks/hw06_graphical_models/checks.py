@@ -71,6 +71,13 @@ EXERCISES = [
                 ),
                 "Find the log-determinant without forming the determinant itself.",
             ),
+            Mistake(
+                "the Cholesky factor's determinant used for the covariance's",
+                lambda X, mean, cov: (
+                    gaussian.gaussian_log_density(X, mean, cov) + np.linalg.slogdet(cov)[1] / 4
+                ),
+                "The covariance is A Aᵀ, so its log-determinant is twice that of A.",
+            ),
         ],
     ),
     Exercise(
@@ -111,6 +118,11 @@ EXERCISES = [
                 lambda parents, node: graphs.find_descendants(parents, node) | {node},
                 "A node is not its own descendant.",
             ),
+            Mistake(
+                "one pass over the nodes",
+                wrong.descendants_in_one_pass,
+                "A child may have a lower number than its parent, so one pass can miss it.",
+            ),
         ],
     ),
     Exercise(
@@ -133,6 +145,19 @@ EXERCISES = [
                 "the variable's own value looked up first",
                 wrong.joint_reading(lambda v, nodes: [v, *nodes]),
                 "We write p(x | parents), but the table is indexed by the parents first.",
+            ),
+            Mistake(
+                "tables reshaped but not transposed",
+                wrong.joint_by_reshaping,
+                "Reshaping keeps the order of the entries. Put a table's axes in the joint's "
+                "order first.",
+            ),
+            Mistake(
+                "every variable taken to be binary",
+                lambda parents, tables: models.network_joint(parents, tables)[
+                    (slice(2),) * len(parents)
+                ],
+                "The last axis of a variable's table says how many values it has.",
             ),
         ],
     ),
@@ -214,6 +239,11 @@ EXERCISES = [
                 lambda neighbours: [c for c in graphs.maximal_cliques(neighbours) if len(c) > 1],
                 "A node with no neighbours is a clique that cannot grow.",
             ),
+            Mistake(
+                "the whole graph never tried",
+                wrong.cliques_short_of_everything,
+                "All the nodes together may be a clique. Check where your range of sizes stops.",
+            ),
         ],
     ),
     Exercise(
@@ -244,6 +274,11 @@ EXERCISES = [
                 "the verdict reversed",
                 lambda neighbours, A, B, C: not graphs.is_separated(neighbours, A, B, C),
                 "Reaching B means that the sets are not separated.",
+            ),
+            Mistake(
+                "only one node of A tried",
+                lambda neighbours, A, B, C: graphs.is_separated(neighbours, [min(A)], B, C),
+                EVERY_PAIR,
             ),
         ],
     ),
@@ -333,6 +368,23 @@ EXERCISES = [
                 lambda parents: graphs.moralise(graphs.reverse_edges(parents)),
                 "Join the parents of a common child, not the children of a common parent.",
             ),
+            Mistake(
+                "arrows kept one way",
+                lambda parents: [
+                    {u for u in near if v not in parents[u]}
+                    for v, near in enumerate(graphs.moralise(parents))
+                ],
+                "An undirected edge is listed at both its ends: a child is its parent's neighbour "
+                "too.",
+            ),
+            Mistake(
+                "a parent joined to itself",
+                lambda parents: [
+                    near | {v} if any(v in nodes for nodes in parents) else near
+                    for v, near in enumerate(graphs.moralise(parents))
+                ],
+                "Join each parent to the other parents only.",
+            ),
         ],
     ),
     Exercise(
@@ -365,6 +417,11 @@ EXERCISES = [
                 "one pair taken as enough",
                 wrong.one_pair_suffices(graphs.is_d_separated),
                 EVERY_PAIR,
+            ),
+            Mistake(
+                "A, B and C dropped, and only their ancestors kept",
+                wrong.ancestors_alone,
+                "A node is not its own ancestor, so add A, B and C to the nodes that you keep.",
             ),
         ],
     ),
@@ -400,6 +457,12 @@ EXERCISES = [
                 "the sign of the weights",
                 lambda weights, variances: models.network_precision(-weights, variances),
                 "Solve each equation for its noise: the parents move to the other side.",
+            ),
+            Mistake(
+                "* for a matrix product",
+                lambda weights, variances: np.diag(1 / variances),
+                "`*` multiplies entry by entry, which loses the weights here. The matrix product "
+                "is `@`.",
             ),
         ],
     ),

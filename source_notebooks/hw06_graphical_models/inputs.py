@@ -79,7 +79,9 @@ def relatives(rng: Generator) -> Iterator[Case]:
     for sketch in FAMILIES:
         parents, number = from_sketch(rng, sketch)
         yield {"parents": parents, "node": number["a"]}
-    for n in (4, 5, 6, 7, 8, 9, 10, 12):
+    # A chain whose numbers rise and then fall, so that no single pass over the nodes follows it.
+    yield {"parents": [[1], [5], [], [2], [3], [4]], "node": 2}
+    for n in (4, 6, 7, 8, 9, 10, 12):
         parents = random_dag(rng, n, 0.4)
         yield {"parents": parents, "node": graphs.topological_order(parents)[n // 2]}
 
@@ -93,12 +95,24 @@ def dags(rng: Generator) -> Iterator[Case]:
 
 def fields(rng: Generator) -> Iterator[Case]:
     yield {"neighbours": [[1], [0], []]}
-    sketches = ["ab bc", "ab ac bc cd", "ab bc cd ad", "ab bc cd ad ac", "ab ac ad bc bd cd de"]
+    sketches = ["ab bc", "ab ac bc", "ab ac bc cd", "ab bc cd ad", "ab bc cd ad ac"]
+    sketches.append("ab ac ad bc bd cd de")
     # No node of the middle triangle needs it, so growing one clique from each node may miss it.
     sketches.append("ab bc ac ad bd be ce af cf")
     yield from ({"neighbours": undirected(from_sketch(rng, sketch)[0])} for sketch in sketches)
     for n, density in [(5, 0.5), (6, 0.4), (6, 0.7), (7, 0.6), (8, 0.45), (8, 0.75)]:
         yield {"neighbours": undirected(random_dag(rng, n, density))}
+
+
+def both_ways_round(rng: Generator, sketch: str) -> Iterator[tuple[Lists, dict[str, int]]]:
+    """Number a sketch. If A or B has two nodes, swap them too: trying only one must fail."""
+    parents, number = from_sketch(rng, sketch)
+    yield parents, number
+    for pair in ("ax", "by"):
+        if pair[1] in number:
+            u, v = (number[name] for name in pair)
+            swap = [{u: v, v: u}.get(w, w) for w in range(len(parents))]
+            yield [[swap[w] for w in parents[old]] for old in swap], number
 
 
 def queries(
@@ -107,11 +121,11 @@ def queries(
     """Yield the sketched queries, then random ones until each verdict has 16."""
     wanted = {True: 16, False: 16}
     for sketch in sketches:
-        parents, number = from_sketch(rng, sketch)
         groups = {"A": "ax", "B": "by", "C": sketch.partition("|")[2]}
-        sets = {key: {number[v] for v in group if v in number} for key, group in groups.items()}
-        wanted[test(to_graph(parents), **sets)] -= 1
-        yield to_graph(parents), sets
+        for parents, number in both_ways_round(rng, sketch):
+            sets = {key: {number[v] for v in group if v in number} for key, group in groups.items()}
+            wanted[test(to_graph(parents), **sets)] -= 1
+            yield to_graph(parents), sets
     while any(wanted.values()):
         n = int(rng.integers(6, 9))
         graph, nodes = to_graph(random_dag(rng, n, 0.33)), rng.permutation(n).tolist()

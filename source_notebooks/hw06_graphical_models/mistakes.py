@@ -30,6 +30,14 @@ def two_generations(graph: Graph, node: int) -> set[int]:
     return set(graph[node]).union(*(graph[v] for v in graph[node]))
 
 
+def descendants_in_one_pass(parents: Graph, node: int) -> set[int]:
+    found = {node}
+    for v, nodes in enumerate(parents):
+        if found.intersection(nodes):
+            found.add(v)
+    return found - {node}
+
+
 def parents_and_children(parents: Graph, node: int) -> set[int]:
     return graphs.skeleton(parents)[node]
 
@@ -52,6 +60,13 @@ def every_clique(neighbours: Graph) -> list[list[int]]:
 def largest_cliques(neighbours: Graph) -> list[list[int]]:
     cliques = graphs.maximal_cliques(neighbours)
     return [clique for clique in cliques if len(clique) == max(map(len, cliques))]
+
+
+def cliques_short_of_everything(neighbours: Graph) -> list[list[int]]:
+    n, cliques = len(neighbours), graphs.maximal_cliques(neighbours)
+    if len(cliques) > 1:
+        return cliques
+    return [list(nodes) for nodes in itertools.combinations(range(n), n - 1)]
 
 
 def paths_between(neighbours: Graph, A: Nodes, B: Nodes) -> list[list[int]]:
@@ -112,6 +127,11 @@ def ancestors_of_the_ends_only(parents: Graph, A: Nodes, B: Nodes, C: Nodes) -> 
     return graphs.is_separated(graphs.moralise(graphs.subgraph(parents, kept)), A, B, C)
 
 
+def ancestors_alone(parents: Graph, A: Nodes, B: Nodes, C: Nodes) -> bool:
+    kept = {u for v in {*A, *B, *C} for u in graphs.find_ancestors(parents, v)}
+    return graphs.is_separated(graphs.moralise(graphs.subgraph(parents, kept)), A, B, C)
+
+
 def directed_paths_only(parents: Graph, A: Nodes, B: Nodes, C: Nodes) -> bool:
     cut = graphs.subgraph(parents, set(range(len(parents))).difference(C))
     ends = [(A, B), (B, A)]
@@ -140,6 +160,14 @@ def joint_reading(scope: Callable[[int, list[int]], list[int]]) -> Callable[...,
     return joint
 
 
+def joint_by_reshaping(parents: Parents, tables: Sequence[Array]) -> Any:
+    sizes = [table.shape[-1] for table in tables]
+    return math.prod(
+        table.reshape([size if u == v or u in parents[v] else 1 for u, size in enumerate(sizes)])
+        for v, table in enumerate(tables)
+    )
+
+
 def query_unnormalised(joint: Array, target: int, evidence: dict[int, int]) -> Vector:
     chosen = joint[tuple(evidence.get(v, slice(None)) for v in range(joint.ndim))]
     return query_by_enumeration(joint, target, evidence) * chosen.sum()
@@ -147,7 +175,7 @@ def query_unnormalised(joint: Array, target: int, evidence: dict[int, int]) -> V
 
 def query_with_stale_axis(joint: Array, target: int, evidence: dict[int, int]) -> Vector:
     chosen = joint[tuple(evidence.get(v, slice(None)) for v in range(joint.ndim))]
-    weights = np.atleast_1d(chosen.sum(axis=tuple(v for v in range(chosen.ndim) if v != target)))
+    weights = chosen.sum(axis=tuple(v for v in range(chosen.ndim) if v != target))
     return weights / weights.sum()
 
 

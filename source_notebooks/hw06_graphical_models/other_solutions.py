@@ -67,7 +67,7 @@ def maximal_cliques(neighbours: Any) -> Any:
 
 
 def partition_function(n_values: Any, cliques: Any, potentials: Any) -> Any:
-    operands = []
+    operands: list[Any] = []
     for v, size in enumerate(n_values):
         operands += [np.ones(size), [v]]
     for clique, potential in zip(cliques, potentials, strict=True):
