@@ -1,6 +1,7 @@
 """Homework 7: the comparison and known mistakes of each exercise."""
 
 import numpy as np
+from scipy.special import xlogy
 
 from autograder.authoring import Exercise, Mistake
 from autograder.runtime.comparisons import Close, Exact, Parts
@@ -13,10 +14,13 @@ READY_MADE = ["scipy.stats"]
 NATS = "A likelihood is measured in nats: use the natural logarithm."
 ANY_BASE = "`np.log` gives nats. A logarithm to another base is ln x / ln base."
 ALWAYS_BITS = "`base` is not always 2. A logarithm to another base is ln x / ln base."
+SAME_BASE = "The cross-entropy and the entropy must be in the same base before you subtract."
 ZERO_TIMES_LOG = "An outcome with p = 0 contributes 0, but NumPy makes 0 * log 0 into NaN."
 INFINITE = "If the model rules out something that can happen, the answer is infinite."
 NO_CLIPPING = "Adding a small number to q changes the answer. Treat the zeros separately."
 WHICH_FIRST = "The average is taken under the first argument, p."
+KEEP_TRACK = "Entry k of the result belongs to symbol k. Keep track of the symbols as you sort."
+SORT_AGAIN = "A merged group may belong anywhere in the order. Find the two lightest afresh."
 UNKNOWN = "A missing rating is unknown, not 0. It must contribute nothing."
 USE_THE_MASK = "Only `observed` says which ratings are real: 0 is a possible rating."
 
@@ -45,6 +49,13 @@ EXERCISES = [
                 "smoothing ignored",
                 lambda counts, smoothing=0: likelihood.multinomial_mle(counts),
                 "Use the `smoothing` argument, so that an unseen word can get some probability.",
+            ),
+            Mistake(
+                "smoothing added to the total only once",
+                lambda counts, smoothing=0: (
+                    (counts.sum(axis=0) + smoothing) / (counts.sum() + smoothing)
+                ),
+                "Each of the W words gets the added count, so the total grows by W times as much.",
             ),
         ],
     ),
@@ -86,6 +97,14 @@ EXERCISES = [
                     + ((X - mean) ** 2).sum() / (2 * np.pi * variance)
                 ),
                 "π belongs to the constant alone. The squared distances are averaged over n.",
+            ),
+            Mistake(
+                "squares averaged over the coordinates too",
+                lambda X, mean, variance: (
+                    len(mean) * np.log(2 * np.pi * variance) / 2
+                    + ((X - mean) ** 2).mean() / (2 * variance)
+                ),
+                "Sum over the d coordinates, and average over the n points only.",
             ),
         ],
     ),
@@ -138,6 +157,11 @@ EXERCISES = [
                 wrong.ratio_of_products,
                 "A long document's likelihood rounds to 0. Add logarithms instead of multiplying.",
             ),
+            Mistake(
+                "a ratio of logarithms",
+                lambda counts, pos, neg: counts @ (np.log(pos) / np.log(neg)),
+                "The logarithm of a ratio is the difference of the logarithms.",
+            ),
         ],
     ),
     Exercise(
@@ -175,6 +199,15 @@ EXERCISES = [
                     (pos - neg) @ (pos - neg) / (2 * variance),
                 ),
                 "A difference of squared lengths is not the squared length of the difference.",
+            ),
+            Mistake(
+                "the 2 of the cross term lost",
+                lambda pos, neg, variance: (
+                    (pos - neg) / (2 * variance),
+                    likelihood.gaussian_ratio_classifier(pos, neg, variance)[1],
+                ),
+                "Expanding a square gives twice x · μ, and that 2 cancels the one in the "
+                "denominator.",
             ),
         ],
     ),
@@ -214,17 +247,25 @@ EXERCISES = [
             Mistake(
                 "merged groups not put back in order",
                 wrong.never_sorts_again,
-                "After a merge, the new group may no longer be among the two lightest.",
+                SORT_AGAIN,
             ),
             Mistake(
                 "lengths in sorted order",
                 lambda p: np.sort(information.huffman_code_lengths(p)),
-                "Entry k of the result belongs to symbol k. Keep track of the symbols as you sort.",
+                KEEP_TRACK,
             ),
             Mistake(
                 "the last merge left out",
                 lambda p: information.huffman_code_lengths(p) - 1,
                 "Go on until one group is left. Every merge adds a bit to each of its symbols.",
+            ),
+            Mistake(
+                "lengths in order of rising probability",
+                lambda p: np.sort(information.huffman_code_lengths(p))[::-1],
+                KEEP_TRACK,
+            ),
+            Mistake(
+                "merged groups sent to the back of the queue", wrong.merges_in_a_queue, SORT_AGAIN
             ),
         ],
     ),
@@ -262,6 +303,11 @@ EXERCISES = [
                 lambda p, q, base=2: -p @ np.log(q + 1e-12) / np.log(base),
                 NO_CLIPPING,
             ),
+            Mistake(
+                "infinity for every q = 0",
+                lambda p, q, base=2: information.cross_entropy(p, q, base) if q.all() else np.inf,
+                "An outcome with q = 0 costs nothing if its p is 0 too.",
+            ),
         ],
     ),
     Exercise(
@@ -288,7 +334,7 @@ EXERCISES = [
             Mistake(
                 "bits and nats mixed",
                 wrong.kl_in_mixed_units,
-                "The cross-entropy and the entropy must be in the same base before you subtract.",
+                SAME_BASE,
             ),
             Mistake(
                 "the ratio upside down",
@@ -304,6 +350,19 @@ EXERCISES = [
                 "outcomes with q = 0 skipped",
                 lambda p, q, base=2: wrong.without_impossible_outcomes(p, q, base, p),
                 INFINITE,
+            ),
+            Mistake(
+                "0 divided by 0",
+                lambda p, q, base=2: xlogy(p, p / q).sum() / np.log(base),
+                "Where p and q are both 0, p / q is NaN, even inside `xlogy`. Leave out the "
+                "outcomes with p = 0 before you divide.",
+            ),
+            Mistake(
+                "the base not passed to the entropy",
+                lambda p, q, base=2: (
+                    information.cross_entropy(p, q, base) - information.shannon_entropy(p)
+                ),
+                SAME_BASE,
             ),
         ],
     ),
@@ -337,7 +396,7 @@ EXERCISES = [
                     factorisation.rating_rmse(X, observed, users, items) ** 2 / 2
                     + wrong.penalty(users, items, lam)
                 ),
-                "Unlike in ridge regression, the errors are not divided by their number.",
+                "Here the squared errors are not divided by their number.",
             ),
             Mistake(
                 "the penalty not halved",
@@ -353,6 +412,14 @@ EXERCISES = [
                     + wrong.penalty(users, 0 * items, lam)
                 ),
                 "The item vectors have a prior too.",
+            ),
+            Mistake(
+                "lengths not squared",
+                lambda X, observed, users, items, lam: (
+                    factorisation.factorisation_objective(X, observed, users, items, 0)
+                    + lam * (np.linalg.norm(users) + np.linalg.norm(items)) / 2
+                ),
+                "`np.linalg.norm` takes a square root, and the penalty has none.",
             ),
         ],
     ),
@@ -393,6 +460,11 @@ EXERCISES = [
                 ),
                 "Differentiating a square cancels its factor of one half.",
             ),
+            Mistake(
+                "λ added to every entry",
+                wrong.penalty_on_every_entry,
+                "λI adds to the diagonal only. A number added to a matrix goes to all its entries.",
+            ),
         ],
     ),
     Exercise(
@@ -419,6 +491,11 @@ EXERCISES = [
                     factorisation.alternating_least_squares(X, observed, items, lam, 1)
                 ),
                 "Each sweep starts from the items that the one before it found.",
+            ),
+            Mistake(
+                "the mask not transposed",
+                wrong.keeps_the_mask,
+                "To solve for the items, transpose `observed` along with X.",
             ),
         ],
     ),

@@ -42,6 +42,14 @@ def never_sorts_again(p: Vector) -> Indices:
     return np.minimum(ranks + 1, len(p) - 1)
 
 
+def merges_in_a_queue(p: Vector) -> Indices:
+    groups, lengths = [[symbol] for symbol in np.argsort(p)], np.zeros(len(p), dtype=int)
+    while len(groups) > 1:
+        groups = [*groups[2:], groups[0] + groups[1]]
+        lengths[groups[-1]] += 1
+    return lengths
+
+
 def penalty(users: Matrix, items: Matrix, lam: float) -> float:
     return lam * ((users**2).sum() + (items**2).sum()) / 2
 
@@ -49,6 +57,14 @@ def penalty(users: Matrix, items: Matrix, lam: float) -> float:
 def penalty_scaled_by_counts(X: Matrix, observed: Matrix, items: Matrix, lam: float) -> Matrix:
     rows = [
         factorisation.als_half_step(x[None], seen[None], items, lam * max(1, seen.sum()))[0]
+        for x, seen in zip(X, observed, strict=True)
+    ]
+    return np.array(rows)
+
+
+def penalty_on_every_entry(X: Matrix, observed: Matrix, items: Matrix, lam: float) -> Matrix:
+    rows = [
+        np.linalg.solve(lam + items[seen].T @ items[seen], x[seen] @ items[seen])
         for x, seen in zip(X, observed, strict=True)
     ]
     return np.array(rows)
@@ -63,4 +79,13 @@ def updates_both_at_once(
             factorisation.als_half_step(X, observed, items, lam),
             factorisation.als_half_step(X.T, observed.T, users, lam),
         )
+    return users, items
+
+
+def keeps_the_mask(
+    X: Matrix, observed: Matrix, items: Matrix, lam: float, n_sweeps: int = 10
+) -> tuple[Matrix, Matrix]:
+    for _ in range(n_sweeps):
+        users = factorisation.als_half_step(X, observed, items, lam)
+        items = factorisation.als_half_step(X.T, observed, users, lam)
     return users, items
