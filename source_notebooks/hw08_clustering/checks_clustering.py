@@ -216,6 +216,15 @@ def kmeans_with_mean_loss(X: Matrix, centroids: Matrix, max_steps: int = 100) ->
     return centroids, labels, loss / len(X)
 
 
+def stops_when_one_rests(X: Matrix, centroids: Matrix, max_steps: int = 100) -> Clustering:
+    for _ in range(max_steps):
+        updated = update_centroids(X, assign_clusters(X, centroids), centroids)
+        if (updated == centroids).any():
+            break
+        centroids = updated
+    return kmeans(X, centroids, 0)
+
+
 def seeded_by(
     weigh: Callable[[Matrix], Vector], side: Any = "right"
 ) -> Callable[[Matrix, Vector], Indices]:
@@ -246,6 +255,11 @@ def stale_medoid_labels(D: Matrix, medoids: Indices, max_steps: int = 100) -> Me
 def medoids_as_labels(D: Matrix, medoids: Indices, max_steps: int = 100) -> Medoids:
     medoids, labels, loss = k_medoids(D, medoids, max_steps)
     return medoids, medoids[labels], loss
+
+
+def loss_to_labels(D: Matrix, medoids: Indices, max_steps: int = 100) -> Medoids:
+    medoids, labels, _ = k_medoids(D, medoids, max_steps)
+    return medoids, labels, D[np.arange(len(D)), labels].sum()
 
 
 def squared_medoid_loss(D: Matrix, medoids: Indices, max_steps: int = 100) -> Medoids:
@@ -310,6 +324,11 @@ EXERCISES = [
                 lambda X, centroids: len(centroids) - 1 - assign_clusters(X, centroids[::-1]),
                 FIRST_WINS,
             ),
+            Mistake(
+                "the distance for the index",
+                lambda X, centroids: squared_distances(X, centroids).min(axis=1),
+                "Return which centroid is nearest, not how near it is.",
+            ),
         ],
     ),
     Exercise(
@@ -363,6 +382,11 @@ EXERCISES = [
                 lambda X, labels, centroids: squared_distances(X, centroids).min(axis=1).sum(),
                 "Measure to the centroid that the label names, even if another is nearer.",
             ),
+            Mistake(
+                "the whole table of distances summed",
+                lambda X, labels, centroids: squared_distances(X, centroids[labels]).sum(),
+                "Each point adds one term: the squared distance to its own centroid.",
+            ),
         ],
     ),
     Exercise(
@@ -384,6 +408,11 @@ EXERCISES = [
                 "Stop after `max_steps` steps, even if the centroids are still moving.",
             ),
             Mistake("a mean for a sum", kmeans_with_mean_loss, A_SUM),
+            Mistake(
+                "stopping when any one centroid stays put",
+                stops_when_one_rests,
+                "Stop only when all the centroids are unchanged.",
+            ),
         ],
     ),
     Exercise(
@@ -417,6 +446,11 @@ EXERCISES = [
                 seeded_by(lambda squares: squares.min(axis=1), side="left"),
                 "The cumulative probability must be greater than the draw, not equal to it.",
             ),
+            Mistake(
+                "squared distances squared again",
+                seeded_by(lambda squares: squares.min(axis=1) ** 2),
+                "`squared_distances` has already squared them.",
+            ),
         ],
     ),
     Exercise(
@@ -440,6 +474,11 @@ EXERCISES = [
                 "columns scaled instead of rows",
                 lambda X: 1 - (X / (X**2).sum(axis=0)) @ X.T,
                 "Each point is a row, and needs its own length. Check your axis.",
+            ),
+            Mistake(
+                "one point's length used twice",
+                lambda X: 1 - X @ X.T / (X**2).sum(axis=1),
+                "Entry [i, j] needs the lengths of both i and j: an outer product of the lengths.",
             ),
         ],
     ),
@@ -492,6 +531,11 @@ EXERCISES = [
                 "squared dissimilarities",
                 squared_medoid_loss,
                 "Add the dissimilarities just as they are given.",
+            ),
+            Mistake(
+                "a label used as a column of D",
+                loss_to_labels,
+                "A label is a position in the medoids. Look up that medoid's index first.",
             ),
         ],
     ),

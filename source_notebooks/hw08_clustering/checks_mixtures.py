@@ -134,6 +134,10 @@ def small_sample_correction(X: Matrix, resp: Matrix, variances: Vector) -> Vecto
     return variances * counts / (counts - (resp**2).sum(axis=0) / counts)
 
 
+def unweighted_spread(X: Matrix, resp: Matrix, variances: Vector) -> Vector:
+    return squared_distances(X, m_step(X, resp)[1]).sum(axis=0) / (X.shape[1] * resp.sum(axis=0))
+
+
 def em_with(
     score: Callable[..., float] = mixture_log_likelihood, keep_weights: bool = False
 ) -> Callable[..., Fit]:
@@ -222,6 +226,15 @@ EXERCISES = [
                 log_of_densities,
                 "Far from the mean, the density rounds to 0. Take its logarithm on paper instead.",
             ),
+            Mistake(
+                "multiplying by the variance",
+                lambda X, weights, means, variances: (
+                    np.log(weights)
+                    - normaliser(X, variances)
+                    - squared_distances(X, means) / 2 * variances
+                ),
+                "`a / 2 * v` multiplies by v. Put the whole denominator in brackets.",
+            ),
         ],
     ),
     Exercise(
@@ -245,6 +258,13 @@ EXERCISES = [
                 "the negative log-likelihood",
                 lambda *case: -mixture_log_likelihood(*case),
                 "This function is not a loss: a better fit gives a higher value.",
+            ),
+            Mistake(
+                "the largest term not added back",
+                lambda *case: (
+                    mixture_log_likelihood(*case) - log_joint_density(*case).max(axis=1).sum()
+                ),
+                "What you take out of each row before exp must be added again after the logarithm.",
             ),
         ],
     ),
@@ -271,6 +291,14 @@ EXERCISES = [
                 DEVIATIONS,
                 lambda X, weights, means, variances: e_step(X, weights, means, variances**2),
                 ALREADY_SQUARED,
+            ),
+            Mistake(
+                "logarithms normalised as if they were densities",
+                lambda *case: (
+                    log_joint_density(*case) / log_joint_density(*case).sum(axis=1)[:, None]
+                ),
+                "Bayes' rule divides densities. In logarithms, subtract the row's log-sum-exp, "
+                "and then exponentiate.",
             ),
         ],
     ),
@@ -317,6 +345,11 @@ EXERCISES = [
                 with_variances(lambda X, resp, variances: np.sqrt(variances)),
                 "Return sigma squared.",
             ),
+            Mistake(
+                "squared distances not weighted",
+                with_variances(unweighted_spread),
+                "A point counts in a component's variance only as much as its soft label says.",
+            ),
         ],
     ),
     Exercise(
@@ -342,6 +375,12 @@ EXERCISES = [
                 "the final mixture not scored",
                 em_with_history(lambda history: history[:-1]),
                 "The history ends after the last M-step.",
+            ),
+            Mistake(
+                "each mixture scored before its update",
+                em_with_history(lambda history: np.append(history[0], history[:-1])),
+                "The history has its first entry twice. Score each step's mixture after the "
+                "M-step.",
             ),
         ],
     ),
