@@ -120,7 +120,7 @@ def ljung_box(series: Vector, max_lag: int, fitted: int = 0) -> tuple[float, flo
     if fitted >= max_lag:
         raise ValueError("max_lag must exceed the number of fitted coefficients")
     n, lags = len(series), np.arange(1, max_lag + 1)
-    Q = n * (n + 2) * np.sum(sample_acf(series, max_lag)[1:] ** 2 / (n - lags))
+    Q = n * (n + 2) * np.sum(np.square(sample_acf(series, max_lag)[1:]) / (n - lags))
     return Q, chdtrc(max_lag - fitted, Q)
 
 

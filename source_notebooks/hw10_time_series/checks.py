@@ -36,6 +36,18 @@ def acf_wrapped(series: Vector, max_lag: int) -> Vector:
     return np.array([np.corrcoef(series, np.roll(series, s))[0, 1] for s in range(max_lag + 1)])
 
 
+def skips_time_0(phi0: float, phi: Vector, theta: Vector, shocks: Vector) -> Vector:
+    later = arma.simulate_arma(phi0, phi, theta, shocks[1:]) if len(shocks) > 1 else NONE
+    return np.append(phi0 + shocks[0], later)
+
+
+def acf_by_recursion_alone(phi: Vector, max_lag: int) -> Vector:
+    rho = np.append(1.0, np.zeros(max(max_lag, len(phi))))
+    for s in range(1, max_lag + 1):
+        rho[s] = phi @ rho[np.abs(s - 1 - np.arange(len(phi)))]
+    return rho[: max_lag + 1]
+
+
 def root_moduli(phi: Vector) -> Vector:
     return np.abs(arma.characteristic_roots(phi))
 
@@ -70,6 +82,11 @@ def shocks_from_deviations(c0: float, theta: Vector, series: Vector) -> Vector:
 def likelihood_without_constant(c0: float, theta: Vector, sigma2: float, series: Vector) -> float:
     total = arma_likelihood.ma_log_likelihood(c0, theta, sigma2, series)
     return total + len(series) / 2 * np.log(2 * np.pi)
+
+
+def likelihood_with_one_constant(c0: float, theta: Vector, sigma2: float, series: Vector) -> float:
+    total = arma_likelihood.ma_log_likelihood(c0, theta, sigma2, series)
+    return total + (len(series) - 1) / 2 * np.log(2 * np.pi * sigma2)
 
 
 def likelihood_as_product(c0: float, theta: Vector, sigma2: float, series: Vector) -> float:
@@ -158,6 +175,12 @@ EXERCISES = [
                 ),
                 "Index -1 is the last shock, but shocks before time 0 must count as 0.",
             ),
+            Mistake(
+                "time 0 counted as before the start",
+                skips_time_0,
+                "r[0] and a[0] are real, and later values use them. Only negative times count as "
+                "0.",
+            ),
         ],
     ),
     Exercise(
@@ -243,6 +266,12 @@ EXERCISES = [
                 "too many lags returned",
                 lambda phi, max_lag: arma.ar_acf(phi, max(max_lag, len(phi))),
                 "max_lag may be smaller than p.",
+            ),
+            Mistake(
+                "the recursion run without solving for its start",
+                acf_by_recursion_alone,
+                "The equation for rho[1] uses lags that you have not found yet. Solve the first p "
+                "equations together.",
             ),
         ],
     ),
@@ -361,6 +390,13 @@ EXERCISES = [
                 )[1],
                 "That is a sound estimator too, but the docstring asks for least-squares fits.",
             ),
+            Mistake(
+                "sigma2 for the last coefficient",
+                lambda series, max_lag: np.array(
+                    [1, *(time_series.fit_ar(series, s)[2] for s in range(1, max_lag + 1))]
+                ),
+                "`fit_ar` returns three things. You want the last entry of the middle one.",
+            ),
         ],
     ),
     Exercise(
@@ -419,6 +455,11 @@ EXERCISES = [
                 likelihood_as_product,
                 "A product of 1,000 densities rounds to 0. Add their logarithms.",
             ),
+            Mistake(
+                "the constant counted once",
+                likelihood_with_one_constant,
+                "Each of the n shocks brings its own normalising constant.",
+            ),
         ],
     ),
     Exercise(
@@ -444,6 +485,13 @@ EXERCISES = [
                 "the constant left out",
                 lambda phi0, phi, series, horizon: arma.ar_forecast(0, phi, series, horizon),
                 "Only the future shocks have expectation 0. phi0 is there at every step.",
+            ),
+            Mistake(
+                "the past returned with the forecasts",
+                lambda phi0, phi, series, horizon: np.append(
+                    series, arma.ar_forecast(phi0, phi, series, horizon)
+                ),
+                "Return the `horizon` new values only.",
             ),
         ],
     ),
@@ -531,6 +579,13 @@ EXERCISES = [
                     phi, theta, sigma2**2, horizon
                 ),
                 ALREADY,
+            ),
+            Mistake(
+                "weights summed before squaring",
+                lambda phi, theta, sigma2, horizon: (
+                    sigma2 * arma.psi_weights(phi, theta, horizon).cumsum() ** 2
+                ),
+                "The shocks are independent, so their variances add: square each weight first.",
             ),
         ],
     ),
