@@ -1,4 +1,5 @@
 from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from reference import mixtures
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
+FAITHFUL = Path(__file__).parents[2] / "source_notebooks/hw08_clustering/data/faithful.csv"
 TRUTH = np.array([0.5, 0.3, 0.2]), np.array([[0, 0], [7, 1], [2, 8.0]]), np.array([1, 0.3, 2])
 START = np.array([0.2, 0.45, 0.35]), np.array([[1, 1], [4, 0], [3, 5.0]]), np.array([2, 3, 4.0])
 X = mixtures.sample_mixture(*TRUTH, 150, np.random.default_rng(0))[0]
@@ -53,6 +55,17 @@ def test_full_em_matches_scikit_learn(shared):
     assert_allclose(fitted[2], np.broadcast_to(wanted.covariances_, (3, 2, 2)))
     assert_allclose(mixtures.full_e_step(X, *fitted), wanted.predict_proba(X), atol=1e-12)
     assert_allclose([history[-1], mixtures.full_log_likelihood(X, *fitted)], 150 * wanted.score(X))
+
+
+def test_old_faithful_matches_mixtools():
+    # Benaglia, Chauveau, Hunter and Young, the mixtools vignette: waiting times, one variance.
+    waiting = np.loadtxt(FAITHFUL, delimiter=",", skiprows=1)[:, [1]]
+    start = [0.5, 0.5], [[55], [80]], [[[25]], [[25]]]
+    weights, means, covs, history = mixtures.full_em(waiting, *start, shared=True)
+    assert_allclose(weights, [0.36085, 0.63915], atol=5e-4)
+    assert_allclose(means.ravel(), [54.61364, 80.09031], atol=5e-4)
+    assert_allclose(np.sqrt(covs.ravel()), 5.86909, atol=5e-4)
+    assert history[-1] == pytest.approx(-1034.002, abs=5e-4)
 
 
 @pytest.mark.parametrize(
