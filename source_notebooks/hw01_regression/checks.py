@@ -88,7 +88,8 @@ def faulty_validation(
             theta = ridge(X[kept], y[kept], lam)
             penalty = lam if fault == "penalises" else 0
             errors[j] += share * regression.ridge_objective(theta, X[held], y[held], penalty)
-    return lams[errors.argmin()], 2 * errors if fault == "doubles" else errors
+    best = int(errors.argmin())
+    return best if fault == "index" else lams[best], 2 * errors if fault == "doubles" else errors
 
 
 def split_except(position: int, wrong: Callable[..., float]) -> Callable[..., Split]:
@@ -179,6 +180,11 @@ EXERCISES = [
                 lambda x, centres, width: bumps(centres, x, width),
                 "A design matrix has a row for each point and a column for each function.",
             ),
+            Mistake(
+                "multiplied by the width",
+                lambda x, centres, width: bumps(x, centres, 1 / width),
+                "`a / 2 * b` multiplies by b. Put the whole denominator in brackets.",
+            ),
         ],
     ),
     Exercise(
@@ -205,6 +211,16 @@ EXERCISES = [
                 "a reciprocal for an inverse",
                 lambda X, y: (1 / (X.T @ X)) @ X.T @ y,
                 "In NumPy, `A ** -1` and `1 / A` work entry by entry. Solve a linear system.",
+            ),
+            Mistake(
+                "X itself inverted",
+                np.linalg.solve,
+                "X is seldom square, and no theta fits exactly. Solve the normal equations.",
+            ),
+            Mistake(
+                "all of lstsq's results returned",
+                lambda X, y: np.linalg.lstsq(X, y, rcond=None),
+                "`np.linalg.lstsq` returns four things, and theta is only the first.",
             ),
         ],
     ),
@@ -346,6 +362,11 @@ EXERCISES = [
                 lambda z, threshold: z - np.sign(z) * threshold,
                 "An entry smaller than the threshold lands on 0, and does not cross it.",
             ),
+            Mistake(
+                "written for one number only",
+                lambda z, threshold: np.sign(z) * max(abs(z) - threshold, 0),
+                "Python's `if` and `max` cannot work entry by entry. NumPy has versions that do.",
+            ),
         ],
     ),
     Exercise(
@@ -367,7 +388,8 @@ EXERCISES = [
             Mistake(
                 "a single sweep",
                 partial(inputs.lasso_sweeps, count=1),
-                "Moving one weight changes the best value of the others. Sweep until none moves.",
+                "Moving one weight changes the best value of the others, so sweep until none "
+                "moves. To see that, compare with a copy: `old = theta` is the same array.",
             ),
             Mistake(
                 "divided before thresholding",
@@ -412,6 +434,11 @@ EXERCISES = [
                 partial(faulty_validation, fault="doubles"),
                 "The validation error uses the same squared loss as training, with its half.",
             ),
+            Mistake(
+                "the best penalty's position returned",
+                partial(faulty_validation, fault="index"),
+                "Return the penalty itself, not its index in `lams`.",
+            ),
         ],
     ),
     Exercise(
@@ -449,6 +476,11 @@ EXERCISES = [
                 "noise measured from the targets' own mean",
                 split_except(2, lambda _, __, targets: targets.var(axis=0).mean()),
                 "Noise is the scatter about the true conditional mean, which you are given.",
+            ),
+            Mistake(
+                "one variance of all the predictions",
+                split_except(1, lambda fits, *_: fits.var()),
+                "Each input has its own average prediction. Measure the spread about that.",
             ),
         ],
     ),
