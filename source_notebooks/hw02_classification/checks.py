@@ -27,7 +27,7 @@ from . import inputs
 def faulty_perceptron(
     X: Matrix, y: Vector, max_epochs: int = 100, *, fault: str
 ) -> tuple[Vector, int]:
-    theta, updates, epochs = np.zeros(X.shape[1]), 0, 0
+    theta, updates, before, epochs = np.zeros(X.shape[1]), 0, 0, 0
     while epochs < max_epochs:
         epochs += 1
         start, before = theta, updates
@@ -38,7 +38,7 @@ def faulty_perceptron(
                 theta, updates = theta + label * x, updates + 1
         if updates == before:
             break
-    return theta, epochs if fault == "epochs" else updates
+    return theta, {"epochs": epochs, "last": updates - before}.get(fault, updates)
 
 
 def loss_from_probabilities(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> float:
@@ -50,6 +50,19 @@ def loss_overflows(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> flo
     return np.log(1 + np.exp((1 - 2 * y) * (X @ theta))).mean() + lam / 2 * (theta @ theta)
 
 
+def loss_adds_e(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> float:
+    return np.logaddexp(1, (1 - 2 * y) * (X @ theta)).mean() + lam / 2 * (theta @ theta)
+
+
+def short_newton_steps(X: Matrix, y: Vector, count: int) -> Vector:
+    return inputs.newton_steps(X, y, count, rate=1 / len(X))
+
+
+def softmax_without_keepdims(z: Array, keep_for_max: bool) -> Array:
+    weights = np.exp(z - z.max(axis=-1, keepdims=keep_for_max))
+    return weights / weights.sum(axis=-1)
+
+
 def normalised(weights: Array, axis: int | None = -1) -> Array:
     return weights / weights.sum(axis=axis, keepdims=True)
 
@@ -58,15 +71,19 @@ def loss_through_softmax(theta: Matrix, X: Matrix, y: Indices, lam: float = 0.0)
     return -np.log(softmax(X @ theta)[np.arange(len(X)), y]).mean() + lam / 2 * np.sum(theta**2)
 
 
+def loss_half_shifted(theta: Matrix, X: Matrix, y: Indices, lam: float = 0.0) -> float:
+    return softmax_loss(theta, X, y, lam) - (X @ theta).max(axis=1).mean()
+
+
 def loss_over_all_entries(theta: Matrix, X: Matrix, y: Indices, lam: float = 0.0) -> float:
     return softmax_loss(theta, X, y) / theta.shape[1] + lam / 2 * np.sum(theta**2)
 
 
-def faulty_fisher(X: Matrix, y: Indices, *, fault: str) -> Vector:
+def faulty_fisher(X: Matrix, y: Indices, *, fault: str, ddof: int = 0) -> Vector:
     means, scatter = class_statistics(X, y)
     gap = means[1] - means[0]
     if fault == "unweighted":
-        return np.linalg.solve(sum(np.cov(X[y == label].T, bias=True) for label in (0, 1)), gap)
+        return np.linalg.solve(sum(np.cov(X[y == label].T, ddof=ddof) for label in (0, 1)), gap)
     return scatter @ gap if fault == "multiplied" else gap
 
 
@@ -126,6 +143,11 @@ EXERCISES = [
                 lambda X, y, max_epochs=100: classification.perceptron(X, y, min(1, max_epochs)),
                 "An update can spoil a point that was right. Go round until a pass is clean.",
             ),
+            Mistake(
+                "only the last epoch's updates counted",
+                partial(faulty_perceptron, fault="last"),
+                "One count tells you when to stop. The total needs another, which is never reset.",
+            ),
         ],
     ),
     Exercise(
@@ -149,6 +171,11 @@ EXERCISES = [
                 "tiny values lost",
                 lambda z: (1 + np.tanh(z / 2)) / 2,
                 "A tiny number found as the difference of two numbers near 1 rounds to 0.",
+            ),
+            Mistake(
+                "written for one number only",
+                lambda z: sigmoid(z) if z >= 0 else 1 - sigmoid(-z),
+                "Python's `if` cannot choose entry by entry. See `np.where`, or use a mask.",
             ),
         ],
     ),
@@ -181,6 +208,11 @@ EXERCISES = [
                 "overflow",
                 loss_overflows,
                 "exp(900) is infinite, although ln(1 + exp(900)) is only 900. See `np.logaddexp`.",
+            ),
+            Mistake(
+                "a 1 passed to logaddexp",
+                loss_adds_e,
+                "`np.logaddexp` exponentiates both arguments. Which power of e is 1?",
             ),
         ],
     ),
@@ -235,6 +267,14 @@ EXERCISES = [
                 partial(inputs.newton_steps, count=3),
                 "No fixed number of steps suits all data. Stop when the step itself is tiny.",
             ),
+            *(
+                Mistake(
+                    "a mean gradient with a summed Hessian",
+                    partial(short_newton_steps, count=count),
+                    "That makes each step n times too short. Average both, or sum both.",
+                )
+                for count in (30, 100)
+            ),
         ],
     ),
     Exercise(
@@ -286,6 +326,14 @@ EXERCISES = [
                 lambda z: normalised(np.exp(z - z.max()), axis=None),
                 "With no axis given, a sum covers every row at once.",
             ),
+            *(
+                Mistake(
+                    "the rows' totals laid along a row",
+                    partial(softmax_without_keepdims, keep_for_max=keep),
+                    "A sum or maximum over an axis drops that axis. See `keepdims`.",
+                )
+                for keep in (True, False)
+            ),
         ],
     ),
     Exercise(
@@ -312,6 +360,11 @@ EXERCISES = [
                 "the penalty's half left out",
                 lambda theta, X, y, lam=0.0: softmax_loss(theta, X, y, 2 * lam),
                 "The penalty is half of lam times the sum of the squares.",
+            ),
+            Mistake(
+                "only one term shifted",
+                loss_half_shifted,
+                "The shift cancels only if the true class's score is shifted too.",
             ),
         ],
     ),
@@ -340,6 +393,13 @@ EXERCISES = [
             Mistake(
                 NO_PENALTY, lambda theta, X, y, lam=0.0: softmax_gradient(theta, X, y), SECOND_TERM
             ),
+            Mistake(
+                "the classes counted from the labels",
+                lambda theta, X, y, lam=0.0: (
+                    X.T @ (softmax(X @ theta) - one_hot(y, y.max() + 1)) / len(X) + lam * theta
+                ),
+                "The last class may not appear in y. The shape of theta tells you k.",
+            ),
         ],
     ),
     Exercise(
@@ -359,14 +419,17 @@ EXERCISES = [
                 "A direction in which the classes spread widely should count for less, not more.",
             ),
             Mistake(
-                "covariances added for scatters",
-                partial(faulty_fisher, fault="unweighted"),
-                "Every point counts equally, so the larger class has more say in the scatter.",
-            ),
-            Mistake(
                 "the direction reversed",
                 lambda X, y: -classification.fisher_direction(X, y),
                 "Class 1 must get the larger projections. Check which mean you subtract.",
+            ),
+            *(
+                Mistake(
+                    "covariances added for scatters",
+                    partial(faulty_fisher, fault="unweighted", ddof=ddof),
+                    "Every point counts equally, so the larger class has more say in the scatter.",
+                )
+                for ddof in (0, 1)
             ),
         ],
     ),
@@ -424,6 +487,11 @@ EXERCISES = [
                 "underflow",
                 posterior_from_densities,
                 "Far from all the means, every density rounds to 0. Work with their logarithms.",
+            ),
+            Mistake(
+                "the priors added without a logarithm",
+                lambda X, priors, *rest: gaussian_class_posterior(X, np.exp(priors), *rest),
+                "A score is the logarithm of the prior times the density. Take it of both.",
             ),
         ],
     ),

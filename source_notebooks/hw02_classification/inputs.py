@@ -21,11 +21,11 @@ def draw(rng: Generator, *shape: int, scale: float = 1.0) -> Array:
 
 
 def labels(rng: Generator, n: int, k: int) -> Indices:
-    """Return labels in which every class appears, and not all equally often."""
+    """Return labels in which the classes differ in size, and each is large enough for np.cov."""
     while True:
         y = rng.integers(k, size=n)
         counts = np.bincount(y, minlength=k)
-        if 0 < counts.min() < counts.max():
+        if 1 < counts.min() < counts.max():
             return y
 
 
@@ -47,6 +47,7 @@ def perceptron_problems(rng: Generator) -> Iterator[Case]:
             if usable and (separable or outlasts_the_default(X, y)):
                 break
         yield {"X": X, "y": y} | ({} if epochs is None else {"max_epochs": epochs})
+    yield {"X": rng.integers(1, 6, (1, 3)).astype(float), "y": np.array([-1])}
 
 
 def outlasts_the_default(X: Matrix, y: Vector) -> bool:
@@ -72,12 +73,12 @@ def logistic_points(rng: Generator) -> Iterator[Case]:
         yield {"theta": np.array([30, 0]) + draw(rng, 2, scale=0.3), "X": X, "y": y}
 
 
-def newton_steps(X: Matrix, y: Vector, count: int, ridge: float = 0.0) -> Vector:
+def newton_steps(X: Matrix, y: Vector, count: int, ridge: float = 0.0, rate: float = 1.0) -> Vector:
     theta = np.zeros(X.shape[1])
     for _ in range(count):
         p = classification.sigmoid(X @ theta)
         hessian = (X.T * p * (1 - p)) @ X + ridge * np.eye(len(theta))
-        theta = theta - np.linalg.solve(hessian, X.T @ (p - y) + ridge * theta)
+        theta = theta - rate * np.linalg.solve(hessian, X.T @ (p - y) + ridge * theta)
     return theta
 
 
@@ -103,6 +104,18 @@ def overlapping_classes(rng: Generator) -> Iterator[Case]:
                 break
         # Newton's method is indifferent to the units of a column.
         yield {"X": X * [1, 50] if n == 30 else X, "y": y}
+    yield overshooting_classes(rng)
+
+
+def overshooting_classes(rng: Generator) -> Case:
+    """Return data on which one full Newton step raises the loss, and the later ones converge."""
+    columns = [
+        [1, 17, 0, 7, -1, -1, 7, 0],
+        [0, 1, 2, -1, 32, -38, 2, 0],
+        [1, 2, -1, 3, -7, -4, -2, 1],
+    ]
+    y, order = np.array([1, 1, 1, 1, 0, 0, 0, 1]), rng.permutation(8)
+    return {"X": np.transpose(columns)[order] * rng.choice([-0.2, 0.1, 0.3], 3), "y": y[order]}
 
 
 def label_lists(rng: Generator) -> Iterator[Case]:
@@ -149,7 +162,7 @@ def two_classes(rng: Generator) -> Iterator[Case]:
 
 
 def several_classes(rng: Generator) -> Iterator[Case]:
-    sizes = [(3, 1, 2), (5, 1, 3), (5, 3, 2), (6, 2, 3), (7, 2, 2), (9, 3, 4), (11, 2, 5)]
+    sizes = [(5, 1, 2), (7, 1, 3), (6, 3, 2), (8, 2, 3), (7, 2, 2), (11, 3, 4), (14, 2, 5)]
     return (clusters(rng, *size) for size in [*sizes, (16, 4, 3), (25, 3, 4), (60, 5, 3)])
 
 
