@@ -1,5 +1,7 @@
 """Homework 3: the comparison and known mistakes of each exercise."""
 
+from functools import partial
+
 import numpy as np
 
 from autograder.authoring import Exercise, Mistake
@@ -96,6 +98,11 @@ EXERCISES = [
                 lambda z: np.log(1 - np.exp(-z)),
                 "ln(1 - e^-z) does not exist for negative z. Softplus is positive everywhere.",
             ),
+            Mistake(
+                "overflow on one side",
+                lambda z: z + np.log(1 + np.exp(-z)),
+                "This form is safe for positive z only. A negative z needs the other one.",
+            ),
         ],
     ),
     Exercise(
@@ -180,6 +187,11 @@ EXERCISES = [
                 wrong.lists_one_more,
                 "Nothing reads the last layer's activation. Both lists have L arrays.",
             ),
+            Mistake(
+                "a `relu` that overwrites its argument",
+                wrong.relu_in_place,
+                "`z[z < 0] = 0` also changes the z that you stored. Make `relu` return a new array.",
+            ),
         ],
     ),
     Exercise(
@@ -195,12 +207,24 @@ EXERCISES = [
             ),
             Mistake(
                 OVERFLOW,
-                wrong.softmax_replaced(lambda s: np.exp(s) / np.exp(s).sum(1, keepdims=True)),
+                wrong.softmax_replaced(lambda s: wrong.normalised(np.exp(s))),
                 "A shift leaves softmax unchanged. Shift each row by its own largest score.",
             ),
             Mistake(
                 "one sum for the whole matrix",
                 wrong.softmax_replaced(lambda s: softmax(s.ravel()).reshape(s.shape)),
+                "Normalise each row by itself.",
+            ),
+            Mistake(
+                "one maximum for all the rows",
+                wrong.softmax_replaced(lambda s: wrong.normalised(np.exp(s - s.max()))),
+                "A row far below the largest score underflows to 0 / 0. Shift each row by itself.",
+            ),
+            Mistake(
+                "one sum for the whole matrix",
+                wrong.softmax_replaced(
+                    lambda s: wrong.normalised(np.exp(s - s.max(1, keepdims=True)), axis=None)
+                ),
                 "Normalise each row by itself.",
             ),
         ],
@@ -232,6 +256,14 @@ EXERCISES = [
                 "the targets of 0 ignored",
                 wrong.logistic_ones_only,
                 "With a logistic head, an output whose target is 0 has a loss too.",
+            ),
+            *(
+                Mistake(
+                    "a small constant inside the logarithm",
+                    partial(wrong.log_of_probabilities, guard=guard),
+                    "That caps a loss which may be 2000. Simplify ln p on paper, and never form p.",
+                )
+                for guard in (1e-8, 1e-9, 1e-10, 1e-12, 1e-15)
             ),
         ],
     ),
@@ -299,6 +331,11 @@ EXERCISES = [
                 ),
                 "A gradient has the shape of its weights: a row for each input.",
             ),
+            Mistake(
+                "divided by the number of layers",
+                wrong.divided_by_layers,
+                "`len(inputs)` counts the layers. The points are the rows of each array in it.",
+            ),
         ],
     ),
     Exercise(
@@ -327,6 +364,11 @@ EXERCISES = [
                 wrong.differences_by(low=0, divisor=2),
                 "After adding the step, taking it off once only brings you back to the start.",
             ),
+            Mistake(
+                "multiplied by the step",
+                wrong.multiplied_by_step,
+                "`a / 2 * step` multiplies by the step. Put the whole denominator in brackets.",
+            ),
         ],
     ),
     Exercise(
@@ -349,6 +391,11 @@ EXERCISES = [
                 "norms not squared",
                 lambda ws, lam: (lam * sum(map(np.linalg.norm, ws)) / 2, [lam * W for W in ws]),
                 "np.linalg.norm takes a square root, and the penalty has none.",
+            ),
+            Mistake(
+                "only the last layer in the penalty",
+                lambda ws, lam: (lam * np.sum(ws[-1] ** 2) / 2, [lam * W for W in ws]),
+                "The penalty adds up over all the layers. Check that your loop keeps a total.",
             ),
         ],
     ),
@@ -452,6 +499,11 @@ EXERCISES = [
                 "only the inputs returned",
                 lambda inputs, nodes: autodiff.reverse_mode(inputs, nodes)[: len(inputs)],
                 "Return the derivatives with respect to the nodes' values as well.",
+            ),
+            Mistake(
+                "a node's number taken for its value's",
+                wrong.reads_node_number,
+                "The inputs are numbered first, so node i computes value m + i.",
             ),
         ],
     ),

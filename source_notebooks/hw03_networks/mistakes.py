@@ -46,17 +46,26 @@ def lists_one_more(weights: Layers, biases: Layers, X: Matrix, activation: str) 
     return [*inputs, activate(zs[-1], activation)], zs
 
 
+def relu_in_place(weights: Layers, biases: Layers, X: Matrix, activation: str) -> Network:
+    inputs, zs = networks.forward_pass(weights, biases, X, activation)
+    return inputs, [*inputs[1:], zs[-1]] if activation == "relu" else zs
+
+
+def normalised(weights: Matrix, axis: int | None = 1) -> Matrix:
+    return weights / weights.sum(axis=axis, keepdims=True)
+
+
 def softmax_replaced(wrong: Function) -> Function:
     return lambda scores, head: (
         wrong(scores) if head == "softmax" else networks.head_output(scores, head)
     )
 
 
-def log_of_probabilities(scores: Matrix, Y: Matrix, head: str) -> float:
+def log_of_probabilities(scores: Matrix, Y: Matrix, head: str, guard: float = 0.0) -> float:
     if head == "squared":
         return networks.head_loss(scores, Y, head)
     p = networks.head_output(scores, head)
-    terms = Y * np.log(p) + ((1 - Y) * np.log(1 - p) if head == "logistic" else 0)
+    terms = Y * np.log(p + guard) + ((1 - Y) * np.log(1 - p + guard) if head == "logistic" else 0)
     return -terms.sum() / len(Y)
 
 
@@ -91,6 +100,27 @@ def gradients_scaled(weights_by_n: bool, biases_by_n: bool) -> Function:
         return [g * n**weights_by_n for g in dW], [g * n**biases_by_n for g in db]
 
     return gradients
+
+
+def divided_by_layers(inputs: Layers, deltas: Layers) -> Network:
+    return scaled(networks.layer_gradients(inputs, deltas), len(inputs[0]) / len(inputs))
+
+
+def multiplied_by_step(
+    weights: Layers,
+    biases: Layers,
+    X: Matrix,
+    Y: Matrix,
+    activation: str,
+    head: str,
+    step: float = 1e-5,
+) -> Network:
+    estimates = networks.numerical_gradients(weights, biases, X, Y, activation, head, step)
+    return scaled(estimates, step**2)
+
+
+def scaled(gradients: Network, factor: float) -> Network:
+    return [factor * g for g in gradients[0]], [factor * g for g in gradients[1]]
 
 
 def differences_by(low: int, divisor: int, restore: bool = True) -> Function:
@@ -182,3 +212,13 @@ def sweep_by(combine: Function, backwards: bool = True, distinct: bool = False) 
         return adjoints
 
     return sweep
+
+
+def reads_node_number(inputs: Vector, nodes: list[autodiff.Node]) -> Vector:
+    values = autodiff.graph_values(inputs, nodes)
+    adjoints = np.eye(len(values))[-1]
+    for i, (operation, parents) in reversed(list(enumerate(nodes))):
+        rates = autodiff.local_derivatives(operation, [values[p] for p in parents])
+        for parent, rate in zip(parents, rates, strict=True):
+            adjoints[parent] += adjoints[i] * rate
+    return adjoints
