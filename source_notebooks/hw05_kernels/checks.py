@@ -1,5 +1,8 @@
 """Homework 5: the comparison and known mistakes of each exercise."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 from scipy.optimize import minimize
 
@@ -39,6 +42,18 @@ def subgradient_from(
     return lam * theta - pull @ X, -pull.sum()
 
 
+def mean_over_active(
+    X: Matrix, y: Vector, theta: Vector, offset: float, lam: float
+) -> tuple[Vector, float]:
+    active = y * (X @ theta + offset) < 1
+    return svm.hinge_subgradient(X[active], y[active], theta, offset, lam)
+
+
+def places_by_isclose(alpha: Vector, C: float, **tolerances: Any) -> Vector:
+    at_zero, at_limit = (np.isclose(alpha, end, **tolerances) for end in (0, C))
+    return np.select([at_zero, at_limit], [0, 2], 1)
+
+
 def dual_without_balance(K: Matrix, y: Vector, C: float) -> Vector:
     Q = K * np.outer(y, y)
     return minimize(
@@ -60,11 +75,19 @@ def offset_from_first(K: Matrix, y: Vector, alpha: Vector, C: float, tol: float 
     return boundary[0] if len(boundary) else svm.svm_offset(K, y, alpha, C, tol)
 
 
+def offset_from_loosest(K: Matrix, y: Vector, alpha: Vector, C: float, tol: float = 1e-6) -> float:
+    places = svm.margin_places(alpha, C, tol)
+    if (places == 1).any():
+        return svm.svm_offset(K, y, alpha, C, tol)
+    r, floors = edge_offsets(K, y, alpha), (y > 0) == (places == 0)
+    return (r[floors].min() + r[~floors].max()) / 2
+
+
 def plain_weighted_mean(
-    X: Matrix, y: Vector, X_new: Matrix, width: float = 1.0, floor: float = 0.0
+    X: Matrix, y: Vector, X_new: Matrix, width: float = 1.0, guard: float = 0.0
 ) -> Vector:
     weights = kernels.rbf_gram(X_new, X, width)
-    return weights @ y / np.maximum(weights.sum(axis=1), floor)
+    return weights @ y / (weights.sum(axis=1) + guard)
 
 
 MEAN_NOT_SUM = "The course's objective averages the hinge loss over the n points."
@@ -88,6 +111,11 @@ EXERCISES = [
             ),
             Mistake(
                 "Z ignored", lambda X, Z: X @ X.T, "The two sets of points need not be the same."
+            ),
+            Mistake(
+                "the wrong matrix transposed",
+                lambda X, Z: X.T @ Z,
+                "Points are rows, so each entry pairs a row of X with a row of Z.",
             ),
         ],
     ),
@@ -198,6 +226,18 @@ EXERCISES = [
                 lambda K, tol=1e-8: is_symmetric(K, tol) and np.linalg.eigvalsh(K).min() >= 0,
                 "An eigenvalue of 0 often comes out slightly negative. That is what tol is for.",
             ),
+            Mistake(
+                "a relative tolerance on symmetry",
+                lambda K, tol=1e-8: (
+                    np.allclose(K, K.T, atol=tol) and np.linalg.eigvalsh(K).min() >= -tol
+                ),
+                "`np.allclose` adds a relative allowance, unless you set its rtol to 0.",
+            ),
+            Mistake(
+                "tol not used for symmetry",
+                lambda K, tol=1e-8: np.allclose(K, K.T) and np.linalg.eigvalsh(K).min() >= -tol,
+                "`np.allclose` has tolerances of its own. Compare each difference with tol.",
+            ),
         ],
     ),
     Exercise(
@@ -279,6 +319,11 @@ EXERCISES = [
                 lambda X, y, theta, offset, lam: svm.hinge_subgradient(X, y, theta, offset, 0),
                 "The objective has two terms, and both depend on theta.",
             ),
+            Mistake(
+                "a mean over the sloping points only",
+                mean_over_active,
+                "A point beyond the margin has slope 0, but still counts among the n.",
+            ),
         ],
     ),
     Exercise(
@@ -357,6 +402,16 @@ EXERCISES = [
                 lambda alpha, C, tol=1e-6: alpha > tol,
                 "That holds for the hard margin. With slack, alpha = C is a place of its own.",
             ),
+            Mistake(
+                "tol used as a relative tolerance",
+                lambda alpha, C, tol=1e-6: places_by_isclose(alpha, C, rtol=tol),
+                "The third argument of `np.isclose` is relative. Here tol is a plain distance.",
+            ),
+            Mistake(
+                "a relative tolerance on top of tol",
+                lambda alpha, C, tol=1e-6: places_by_isclose(alpha, C, atol=tol),
+                "`np.isclose` adds a relative allowance, unless you set its rtol to 0.",
+            ),
         ],
     ),
     Exercise(
@@ -393,6 +448,11 @@ EXERCISES = [
                 "one boundary vector only",
                 offset_from_first,
                 "They agree only when alpha is exact. Their mean evens out the solver's rounding.",
+            ),
+            Mistake(
+                "the loosest bounds taken",
+                offset_from_loosest,
+                "The offset must meet every bound, so the tightest on each side ends the interval.",
             ),
         ],
     ),
@@ -435,7 +495,7 @@ EXERCISES = [
             ),
             Mistake(
                 "the penalty added to every entry",
-                lambda K, y, lam: np.linalg.pinv(K + len(y) * lam) @ y,
+                lambda K, y, lam: np.linalg.solve(K + len(y) * lam, y),
                 "The penalty belongs on the diagonal only.",
             ),
             Mistake(
@@ -462,11 +522,6 @@ EXERCISES = [
                 "weights changes nothing, so shift their exponents first, as in a stable softmax.",
             ),
             Mistake(
-                "a guard on the denominator",
-                lambda X, y, X_new, width=1.0: plain_weighted_mean(X, y, X_new, width, 1e-300),
-                "That gives 0 far from the data, where the nearest point's target should win.",
-            ),
-            Mistake(
                 "weights not normalised",
                 lambda X, y, X_new, width=1.0: kernels.rbf_gram(X_new, X, width) @ y,
                 "The prediction is a mean, so each new point's weights must sum to 1.",
@@ -475,6 +530,14 @@ EXERCISES = [
                 "the half left out",
                 lambda X, y, X_new, width=1.0: kernels.nadaraya_watson(X, y, X_new, width / 2**0.5),
                 "The exponent's denominator is twice the squared width.",
+            ),
+            *(
+                Mistake(
+                    "a guard on the denominator",
+                    partial(plain_weighted_mean, guard=guard),
+                    "That gives 0 far from the data, where the nearest point's target should win.",
+                )
+                for guard in (1e-8, 1e-9, 1e-10, 1e-12, 1e-15, 1e-300)
             ),
         ],
     ),

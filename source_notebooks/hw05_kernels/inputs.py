@@ -73,6 +73,7 @@ def square_matrices(rng: Generator) -> Iterator[Case]:
     yield {"K": with_eigenvalues(rng, 3, 1, -1e-10), "tol": 1e-12}
     yield {"K": with_eigenvalues(rng, 3, 2, 1) + 1e-11 * np.eye(3, k=1)}
     yield {"K": with_eigenvalues(rng, 3, 2, 1) + 1e-3 * np.eye(3, k=1), "tol": 0.01}
+    yield {"K": 10 + with_eigenvalues(rng, 3, 2, 1) + 1e-5 * np.eye(3, k=1)}
     X = points(rng, 25, 2)
     yield {"K": kernels.polynomial_gram(X, X)}
 
@@ -166,6 +167,8 @@ def rounded_multipliers(rng: Generator) -> Iterator[Case]:
             tol = 1e-3 if index % 2 else 1e-6
             alpha[:4] = 0.8 * tol, 1.5 * tol, C - 0.8 * tol, -0.5 * tol
             alpha[4] = C + 0.5 * tol if index % 3 else C - 0.002
+            if index == 10:
+                alpha[5] = C - 1.5 * tol
             case |= {"tol": tol} if index % 2 else {}
         yield case | {"alpha": rng.permutation(alpha)}
 
@@ -178,7 +181,7 @@ def new_points(rng: Generator) -> Iterator[Case]:
 
 
 def ridge_problems(rng: Generator) -> Iterator[Case]:
-    for n in (1, 2, 3, 3, 4, 5, 6, 7, 10, 14, 40):
+    for n in (1, 2, 3, 3, 4, 5, 6, 8, 10, 14, 40):
         lam = rng.choice([0.01, 0.1, 0.5, 2.0])
         yield {"K": gram(rng, points(rng, n, 2)), "y": points(rng, n) + 1.05, "lam": lam}
 

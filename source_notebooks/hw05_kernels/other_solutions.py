@@ -5,7 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import linalg, special
 
 
 def hinge_objective(X: Any, y: Any, theta: Any, offset: float, lam: float) -> float:
@@ -89,11 +89,9 @@ def quadratic_features(X: Any) -> Any:
 def is_positive_semidefinite(K: Any, tol: float = 1e-08) -> bool:
     if any(abs(K[i, j] - K[j, i]) > tol for i in range(len(K)) for j in range(i)):
         return False
-    try:
-        np.linalg.cholesky((K + K.T) / 2 + tol * np.eye(len(K)))
-    except np.linalg.LinAlgError:
-        return False
-    return True
+    # By Sylvester's law, D has the signs of the eigenvalues. A 2 x 2 block holds a negative one.
+    _, D, _ = linalg.ldl(K + tol * np.eye(len(K)))
+    return min(np.diag(D)) >= 0 and not np.diag(D, 1).any()
 
 
 def kernel_ridge(K: Any, y: Any, lam: float) -> Any:
