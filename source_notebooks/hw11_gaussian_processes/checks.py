@@ -16,6 +16,7 @@ from . import inputs, mistakes
 
 MOMENTS = Parts({"the mean": Close(), "the covariance": Close()})
 NOISE_IN_C = "The readings are noisy, so their covariance is K plus the noise on its diagonal."
+DIAGONAL_ONLY = "Different readings have independent noise, so it adds to the diagonal only."
 ALREADY_SQUARED = "`noise_var` is a variance already."
 SD_NOT_VARIANCE = "`sd` is a standard deviation already: neither square it nor take its root."
 MAXIMISING = "Here larger is better, so an improvement is f minus best."
@@ -135,7 +136,7 @@ EXERCISES = [
             Mistake(
                 "the noise added to every entry",
                 lambda K, K_cross, y, noise_var: K_cross @ np.linalg.solve(K + noise_var, y),
-                "Different readings have independent noise, so it adds to the diagonal only.",
+                DIAGONAL_ONLY,
             ),
             Mistake(
                 "kernel ridge's factor n",
@@ -179,6 +180,13 @@ EXERCISES = [
                 ),
                 "Readings can only reduce the prior's uncertainty.",
             ),
+            Mistake(
+                "the noise added to every entry",
+                lambda K, K_cross, K_new, noise_var: (
+                    K_new - K_cross @ np.linalg.solve(K + noise_var, K_cross.T)
+                ),
+                DIAGONAL_ONLY,
+            ),
         ],
     ),
     Exercise(
@@ -218,6 +226,11 @@ EXERCISES = [
                     X, y, X_new, 1.0, noise_var, noisy
                 ),
                 "Every Gram matrix needs the same width.",
+            ),
+            Mistake(
+                "the width missing from one Gram matrix",
+                mistakes.predict_with_default_cross_width,
+                "The kernel between new and training points needs the width too.",
             ),
         ],
     ),
@@ -286,6 +299,11 @@ EXERCISES = [
                 ),
                 "Return the width and the variance themselves.",
             ),
+            Mistake(
+                "the last pair tried",
+                lambda X, y, widths, noise_vars: (widths[-1], noise_vars[-1]),
+                "When a pair takes the lead, record its score as well, or every later pair wins.",
+            ),
         ],
     ),
     Exercise(
@@ -353,6 +371,11 @@ EXERCISES = [
                 "certain candidates all given 0",
                 lambda mean, sd, best: bo.expected_improvement(mean, sd, best) * (sd > 0),
                 "A candidate that is certain to beat the best improves by a known amount.",
+            ),
+            Mistake(
+                "the density not normalised",
+                mistakes.improvement_with_bare_exponential,
+                "The standard normal density has the factor 1 / sqrt(2 pi).",
             ),
         ],
     ),

@@ -153,7 +153,7 @@ def searches(rng: Generator) -> Iterator[Case]:
         (4, 1, 2, 0, None, ""),
         (5, 1, 2, 1, None, ""),
         (6, 1, 1, 2, "ucb", ""),
-        (7, 2, 2, 2, "pi", ""),
+        (7, 2, 2, 2, "pi", mistakes.POSITION),
         (6, 1, 2, 4, "ei", mistakes.REPEATS),
         (12, 1, 3, 3, None, mistakes.CENTRED),
         (14, 1, 2, 4, "pi", mistakes.ALWAYS_EI),

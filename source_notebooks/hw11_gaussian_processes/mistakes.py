@@ -16,12 +16,14 @@ NOISY = "a reading's spread for the function's"
 STALE = "the best value never updated"
 ALWAYS_EI = "the choice of acquisition ignored"
 CENTRED = "the values centred"
+POSITION = "a position among the remaining candidates"
 SEARCH_FAULTS = {
     REPEATS: "Choose only among the candidates that have not been evaluated yet.",
     NOISY: "We want a large f, not a lucky reading: leave the noise out of the prediction.",
     STALE: "Improvement is measured from the best of all the values so far, the new ones too.",
     ALWAYS_EI: "`acquisition` names one of three rules.",
     CENTRED: "That is common in practice, but here the prior mean stays at zero.",
+    POSITION: "Once candidates are removed, a position in the rest is not a row of `candidates`.",
 }
 
 
@@ -48,6 +50,15 @@ def predict_with_spread(
 ) -> tuple[Vector, Vector]:
     mean, sd = gp.gp_predict(X, y, X_new, width, noise_var)
     return mean, spread(sd, noise_var * noisy)
+
+
+def predict_with_default_cross_width(
+    X: Matrix, y: Vector, X_new: Matrix, width: float, noise_var: float, noisy: bool = False
+) -> tuple[Vector, Vector]:
+    K_cross = rbf_gram(X_new, X)
+    weights = np.linalg.solve(rbf_gram(X, X, width) + noise_var * np.eye(len(X)), K_cross.T).T
+    variances = np.maximum(1 - np.sum(weights * K_cross, axis=1), 0)
+    return weights @ y, np.sqrt(variances + noise_var * noisy)
 
 
 def evidence_with(
@@ -79,6 +90,11 @@ def best_on_diagonal(scores: Matrix) -> Any:
     return np.where(np.eye(*scores.shape), scores, -np.inf).argmax()
 
 
+def improvement_with_bare_exponential(mean: Vector, sd: Vector, best: float) -> Vector:
+    gain = (mean - best) * bo.probability_of_improvement(mean, sd, best)
+    return gain + np.sqrt(2 * np.pi) * (bo.expected_improvement(mean, sd, best) - gain)
+
+
 def search_steps(
     objective: Callable[[Vector], float],
     candidates: Matrix,
@@ -104,6 +120,8 @@ def search_steps(
             scores = bo.upper_confidence_bound(mean, sd)
         if fault != REPEATS:
             scores[tried] = -np.inf
+        if fault == POSITION:
+            scores = np.delete(scores, tried)
         yield scores
         tried.append(scores.argmax())
         values.append(objective(candidates[tried[-1]]))
