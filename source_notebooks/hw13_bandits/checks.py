@@ -29,6 +29,15 @@ def first_greedy_arm_only(values: Vector, epsilon: float) -> Vector:
     return epsilon / len(values) + (1 - epsilon) * (np.arange(len(values)) == values.argmax())
 
 
+def greedy_share_overwritten(values: Vector, epsilon: float) -> Vector:
+    greedy = values == values.max()
+    return np.where(greedy, (1 - epsilon) / greedy.sum(), epsilon / len(values))
+
+
+def position_among_candidates(values: Vector, epsilon: float, coin: float, pick: float) -> int:
+    return int(pick * (len(values) if coin < epsilon else np.sum(values == values.max())))
+
+
 def choice_among_the_others(values: Vector, epsilon: float, coin: float, pick: float) -> int:
     if coin >= epsilon:
         return bandits.epsilon_greedy_choice(values, epsilon, coin, pick)
@@ -54,8 +63,9 @@ def flawed_greedy_run(
     step_size: float | None = None,
     counts_all_arms: bool = False,
     first_count: int = 0,
+    dtype: type | None = float,
 ) -> Run:
-    values, arms = np.full(payouts.shape[1], float(initial)), np.full(len(payouts), -1)
+    values, arms = np.full(payouts.shape[1], initial, dtype), np.full(len(payouts), -1)
     for t, payout in enumerate(payouts):
         arm = bandits.epsilon_greedy_choice(values, epsilon, coins[t], picks[t])
         count = t if counts_all_arms else first_count + np.sum(arms == arm)
@@ -112,6 +122,16 @@ def select_with_counts(game: Game, state: Any, tree: Tree, c: float, from_root: 
         count = tree[()][1] if from_root else int(visits.sum())
         path = children[tree_search.uct_scores(wins, visits, count, c).argmax()]
         state = game.play(state, path[-1])
+    return path
+
+
+def select_from_root_moves(game: Game, state: Any, tree: Tree, c: float = ROOT_2) -> Path:
+    path: Path = ()
+    while children := [(*path, move) for move in game.moves(state)]:
+        if untried := [child for child in children if child not in tree]:
+            return untried[0]
+        wins, visits = np.array([tree[child] for child in children]).T
+        path = children[tree_search.uct_scores(wins, visits, tree[path][1], c).argmax()]
     return path
 
 
@@ -178,6 +198,11 @@ EXERCISES = [
                 lambda estimate, count, reward: estimate + reward / (count + 1),
                 "The step is a fraction of the gap between the reward and the estimate.",
             ),
+            Mistake(
+                "the old mean counted once",
+                lambda estimate, count, reward: (estimate + reward) / (count + 1),
+                "`estimate` is a mean, not a total: it stands for `count` rewards.",
+            ),
         ],
     ),
     Exercise(
@@ -229,6 +254,11 @@ EXERCISES = [
                 lambda values, epsilon: bandits.epsilon_greedy_probabilities(values, 1 - epsilon),
                 "Epsilon is the chance of exploring.",
             ),
+            Mistake(
+                "the greedy arm's share of exploration lost",
+                greedy_share_overwritten,
+                "The probabilities must sum to 1. A greedy arm can also be pulled while exploring.",
+            ),
         ],
     ),
     Exercise(
@@ -259,6 +289,11 @@ EXERCISES = [
                 ),
                 "The comparison is strict, so that an epsilon of 0 never explores.",
             ),
+            Mistake(
+                "a position for an arm",
+                position_among_candidates,
+                "`pick` gives a position in the list of candidates. Return the arm that stands there.",
+            ),
         ],
     ),
     Exercise(
@@ -286,6 +321,11 @@ EXERCISES = [
                 "the step size ignored",
                 run_ignoring("step_size"),
                 "When `step_size` is given, it replaces 1 / (count + 1).",
+            ),
+            Mistake(
+                "estimates stored as integers",
+                partial(flawed_greedy_run, dtype=None),
+                "`initial` may be a whole number, and an array filled with it drops the fractions.",
             ),
         ],
     ),
@@ -382,6 +422,13 @@ EXERCISES = [
                 ),
                 "c multiplies the whole square root.",
             ),
+            Mistake(
+                "the division inside the logarithm",
+                lambda wins, visits, parent_visits, c=ROOT_2: (
+                    wins / visits + c * np.sqrt(np.log(parent_visits / visits))
+                ),
+                "Take the logarithm of the parent's count alone, and then divide.",
+            ),
         ],
     ),
     Exercise(
@@ -420,6 +467,11 @@ EXERCISES = [
                 C_IGNORED,
                 lambda game, state, tree, c=ROOT_2: tree_search.select_path(game, state, tree),
                 PASS_C,
+            ),
+            Mistake(
+                "the state left at the root",
+                select_from_root_moves,
+                "The legal moves change on the way down, so play each move that you select.",
             ),
         ],
     ),
