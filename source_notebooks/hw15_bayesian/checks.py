@@ -68,13 +68,21 @@ def update_without_old_precision(
     return new @ (mean + beta * phi * target), new
 
 
+def update_with_new_precision(
+    mean: Vector, cov: Matrix, phi: Vector, target: float, beta: float
+) -> Belief:
+    _, new = posterior_update(mean, cov, phi, target, beta)
+    return mean + beta * target * new @ phi, new
+
+
 def faulty_evidence(Phi: Matrix, y: Vector, alpha: float, beta: float, *, fault: str) -> float:
     mean, cov = weight_posterior(Phi, y, alpha, beta)
-    log_det = np.linalg.slogdet(cov)[1]
+    log_det, miss = np.linalg.slogdet(cov)[1], np.linalg.norm(y - Phi @ mean)
     changes = {
         "constant": len(y) * np.log(2 * np.pi) / 2,
         "prior": alpha * (mean @ mean) / 2,
         "sign": -log_det,
+        "norm": beta * (miss**2 - miss) / 2,
         "overflow": (np.log(np.linalg.det(cov)) - log_det) / 2,
     }
     return log_evidence(Phi, y, alpha, beta) + changes[fault]
@@ -84,6 +92,8 @@ def faulty_laplace(log_peak: float, hessian: Matrix, *, fault: str) -> tuple[Mat
     cov, log_integral = laplace_approximation(log_peak, hessian)
     if fault == "determinant":
         log_integral -= np.linalg.slogdet(cov)[1]
+    if fault == "root":
+        log_integral += np.linalg.slogdet(cov)[1] / 2
     if fault == "dimension":
         log_integral -= (len(cov) - 1) * np.log(2 * np.pi) / 2
     return {"sign": -cov, "precision": -hessian}.get(fault, cov), log_integral
@@ -105,7 +115,8 @@ def faulty_logistic(
     log_peak = -share * np.logaddexp(0, (1 - 2 * y) * (Phi @ w)).sum()
     log_peak -= 0 if fault == "prior" else alpha * (w @ w) / 2
     log_peak += 0 if fault in ("prior", "constant") else d * np.log(alpha / (2 * np.pi)) / 2
-    return (w, *laplace_approximation(log_peak, -precision(w)))
+    cov, evidence = laplace_approximation(log_peak, -precision(w))
+    return w, -cov if fault == "sign" else cov, evidence
 
 
 def faulty_rvm(
@@ -116,13 +127,16 @@ def faulty_rvm(
     determined = 1 - alphas * variances
     used = {"none used": 0, "all used": len(alphas)}.get(fault, determined.sum())
     updated = determined / (mean if fault == "unsquared" else mean**2)
-    return updated, (len(y) - used) / np.sum((y - Phi @ mean) ** 2)
+    n = len(alphas) if fault == "weights" else len(y)
+    error = np.sum((y - Phi @ mean) ** 2)
+    return updated, (n - used) / (np.sqrt(error) if fault == "norm" else error)
 
 
 DENSITY = Close(atol=1e-14)
 BELIEF = Parts({"mean": Close(), "cov": Close()})
 # Any sound stopping rule for Newton's method gets this close.
 CONVERGED = Close(rtol=1e-5, atol=1e-5)
+SQUARE_THE_NORM = "`np.linalg.norm` gives a length. The formula needs the sum of squared errors."
 BETA_AS_VARIANCE = "beta taken for a variance"
 BETA_IS_PRECISION = "beta is a precision: the variance of the noise is its reciprocal."
 
@@ -179,6 +193,11 @@ EXERCISES = [
                 "a sum for a mean",
                 lambda queries, X, h: len(X) * gaussian_kde(queries, X, h),
                 "Each Gaussian integrates to 1, and so must the whole estimate.",
+            ),
+            Mistake(
+                "multiplied by h² in the exponent",
+                lambda queries, X, h: gaussian_kde(queries, X, 1 / h) / h ** (2 * X.shape[1]),
+                "`a / 2 * h**2` multiplies by h². Put the whole denominator in brackets.",
             ),
         ],
     ),
@@ -261,6 +280,11 @@ EXERCISES = [
                 ),
                 BETA_IS_PRECISION,
             ),
+            Mistake(
+                "the old mean weighted by the new precision",
+                update_with_new_precision,
+                "The old mean is weighted by the precision from before this observation.",
+            ),
         ],
     ),
     Exercise(
@@ -289,6 +313,11 @@ EXERCISES = [
                 lambda Phi, mean, *rest: (Phi @ mean, np.sqrt(predictive(Phi, mean, *rest)[1])),
                 "The second value holds variances. Take no square root.",
             ),
+            Mistake(
+                "the whole covariance returned",
+                lambda Phi, mean, cov, beta: (Phi @ mean, 1 / beta + Phi @ cov @ Phi.T),
+                "Each point needs only its own variance, not its covariance with the others.",
+            ),
         ],
     ),
     Exercise(
@@ -310,6 +339,13 @@ EXERCISES = [
                 "the prior covariance used",
                 lambda new, Phi, alpha, beta: beta / alpha * new @ Phi.T,
                 "The kernel is built from the covariance of the weights after seeing the data.",
+            ),
+            Mistake(
+                "the precision for the covariance",
+                lambda new, Phi, alpha, beta: (
+                    beta * new @ (alpha * Phi.T + beta * Phi.T @ Phi @ Phi.T)
+                ),
+                "The formula gives the inverse of S. The kernel needs S itself.",
             ),
         ],
     ),
@@ -337,6 +373,11 @@ EXERCISES = [
                 "a determinant out of range",
                 partial(faulty_evidence, fault="overflow"),
                 "The determinant is beyond a float, but its logarithm is not. See `slogdet`.",
+            ),
+            Mistake(
+                "the residuals' norm not squared",
+                partial(faulty_evidence, fault="norm"),
+                SQUARE_THE_NORM,
             ),
         ],
     ),
@@ -366,6 +407,11 @@ EXERCISES = [
                 partial(faulty_laplace, fault="dimension"),
                 "Each of the d dimensions brings its own factor with 2π in it.",
             ),
+            Mistake(
+                "the determinant's root left out",
+                partial(faulty_laplace, fault="root"),
+                "A width is the square root of a variance, so the log determinant is halved.",
+            ),
         ],
     ),
     Exercise(
@@ -393,6 +439,11 @@ EXERCISES = [
                 "the prior not normalised",
                 partial(faulty_logistic, fault="constant"),
                 "The prior's constant does not move the mode, but it is part of the evidence.",
+            ),
+            Mistake(
+                "the covariance negated",
+                partial(faulty_logistic, fault="sign"),
+                "A is already minus the Hessian of ln f. `laplace_approximation` takes the Hessian.",
             ),
         ],
     ),
@@ -447,6 +498,16 @@ EXERCISES = [
                 "the mean not squared",
                 partial(faulty_rvm, fault="unsquared"),
                 "A precision is positive, whatever the sign of the weight.",
+            ),
+            Mistake(
+                "the residuals' norm not squared",
+                partial(faulty_rvm, fault="norm"),
+                SQUARE_THE_NORM,
+            ),
+            Mistake(
+                "weights counted for points",
+                partial(faulty_rvm, fault="weights"),
+                "The noise is estimated from the n targets, and n is the number of rows of Phi.",
             ),
         ],
     ),

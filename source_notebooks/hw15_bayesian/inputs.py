@@ -108,6 +108,11 @@ def labelled(rng: Generator) -> Iterator[Case]:
         separable = index % 4 == 1
         y = scores > 0 if separable else rng.random(len(scores)) < sigmoid(scores)
         yield {"Phi": case["Phi"], "y": y.astype(int), "alpha": case["alpha"]}
+    # Newton's method overshoots once here and needs ten steps, so a loop that gives up early shows.
+    # The far points have the label 0, where a plain ln(1 - p) stays finite.
+    Phi = np.array([[29.0, -14], [-22, -5], [0, 1], [1, 0], [4, 3]])
+    order, signs = rng.permutation(5), rng.choice([-1, 1], 2)
+    yield {"Phi": Phi[order] * signs, "y": np.array([0, 0, 1, 0, 1])[order], "alpha": 0.1}
 
 
 def relevances(rng: Generator) -> Iterator[Case]:
