@@ -1,6 +1,7 @@
 """Homework 16: the comparison and known mistakes of each exercise."""
 
 import numpy as np
+from scipy.special import logsumexp
 
 from autograder.authoring import Exercise, Mistake
 from autograder.runtime.comparisons import Close, Parts
@@ -18,6 +19,7 @@ NO_SLOPE = "the slope of tanh left out"
 THROUGH_TANH = "A change reaches the output through tanh, whose slope differs from point to point."
 UNDERFLOW = "underflow"
 STAY_IN_LOGS = "Far from the means, a density rounds to 0. Stay in logs, and use log-sum-exp."
+NO_AXIS = "one log-sum-exp over the whole table"
 VARIANCES = "sigmas taken for variances"
 DEVIATIONS = "`sigmas` holds standard deviations."
 # Loose enough that careful finite differences count as a right method.
@@ -86,6 +88,16 @@ EXERCISES = [
                 wrong.weight_jacobian_edited(lambda W1, b1, W2, b2, h: (W1, b1, W2, b2**0)),
                 "An output depends on its own bias, and not on those of the other outputs.",
             ),
+            Mistake(
+                "the outputs' gradients added up",
+                wrong.weight_jacobian_summed(axis=1),
+                "Errors of 1 at every output give the gradient of their sum. Pick out one output.",
+            ),
+            Mistake(
+                "the points' gradients added up",
+                wrong.weight_jacobian_summed(axis=0),
+                "`backpropagate` sums over the points that it gets, so give it one at a time.",
+            ),
         ],
     ),
     Exercise(
@@ -108,6 +120,11 @@ EXERCISES = [
                 "the outputs added before the product",
                 wrong.outer_product_of_sums(axis=1),
                 "Each output of each point gives an outer product of its own.",
+            ),
+            Mistake(
+                "only the first output used",
+                wrong.first_output_products,
+                "Each point brings k gradients, and so k outer products.",
             ),
         ],
     ),
@@ -136,6 +153,11 @@ EXERCISES = [
                 "the inverse missing from the denominator",
                 wrong.woodbury_by(lambda A, b, u: A - np.outer(u, u) / (1 + b @ b)),
                 "The denominator measures b with the old inverse between its two copies.",
+            ),
+            Mistake(
+                "the inverse twice in the denominator",
+                wrong.woodbury_by(lambda A, b, u: A - np.outer(u, u) / (1 + u @ u)),
+                "The denominator pairs u with b, not with itself.",
             ),
         ],
     ),
@@ -195,6 +217,11 @@ EXERCISES = [
                     hessians.hessian_vector_product(w, widths, X, T, v) / len(X)
                 ),
                 SUM_OVER_POINTS,
+            ),
+            Mistake(
+                "the biases' gradients for their rates",
+                wrong.product_with_bias_gradients,
+                "All four parts are rates of change. For a bias, sum the rows of R{Δ}, not of Δ.",
             ),
         ],
     ),
@@ -257,6 +284,18 @@ EXERCISES = [
                 lambda *prior: -regularisers.soft_sharing_penalty(*prior),
                 "A penalty is the negative log prior: improbable weights cost more.",
             ),
+            Mistake(
+                NO_AXIS,
+                lambda *prior: -logsumexp(wrong.prior_log_joint(*prior)),
+                "Each weight has its own sum over the components. Give `logsumexp` an axis.",
+            ),
+            Mistake(
+                "no logarithm of the mixing coefficients",
+                lambda w, mixing, *rest: (
+                    -logsumexp(wrong.prior_log_joint(w, np.exp(mixing), *rest), axis=1).sum()
+                ),
+                "Among logarithms, a coefficient enters as its own logarithm.",
+            ),
         ],
     ),
     Exercise(
@@ -284,6 +323,11 @@ EXERCISES = [
                 UNDERFLOW,
                 wrong.pull_by(lambda log_joint, mixing: wrong.normalised_densities(log_joint)),
                 STAY_IN_LOGS,
+            ),
+            Mistake(
+                "responsibilities normalised over the whole table",
+                wrong.pull_by(lambda log_joint, mixing: np.exp(log_joint - logsumexp(log_joint))),
+                "Each weight's responsibilities sum to 1, so normalise along the components alone.",
             ),
         ],
     ),
@@ -336,6 +380,13 @@ EXERCISES = [
             Mistake(
                 VARIANCES, wrong.variance_by(lambda s, mu, mean: s + (mu - mean) ** 2), DEVIATIONS
             ),
+            Mistake(
+                "the spread summed over the coordinates",
+                wrong.variance_by(
+                    lambda s, mu, mean: s**2 + np.sum((mu - mean) ** 2, 2, keepdims=True)
+                ),
+                "Each coordinate has a variance of its own, from its own part of the means.",
+            ),
         ],
     ),
     Exercise(
@@ -363,6 +414,11 @@ EXERCISES = [
                 lambda *arguments: np.log(np.exp(mdn.mdn_log_joint(*arguments))),
                 "Far from a mean, the density rounds to 0. Take its logarithm on paper instead.",
             ),
+            Mistake(
+                "multiplied by σ² in the exponent",
+                wrong.misplaced_variance,
+                "`a / 2 * sigmas**2` multiplies by σ². Put the whole denominator in brackets.",
+            ),
         ],
     ),
     Exercise(
@@ -381,6 +437,11 @@ EXERCISES = [
                 "a flipped sign",
                 lambda s, T, K: -mdn.mdn_nll(s, T, K),
                 "This is an error to minimise: the negative of the log-likelihood.",
+            ),
+            Mistake(
+                NO_AXIS,
+                wrong.nll_by(logsumexp),
+                "Each point has its own sum over the components. Give `logsumexp` an axis.",
             ),
         ],
     ),

@@ -9,7 +9,7 @@ from reference import hessians
 from reference import mixture_density as mdn
 from reference.arguments import Array, Matrix, Vector
 from reference.classification import softmax
-from reference.two_layer import Widths, pack, run_network, unpack, weight_jacobian
+from reference.two_layer import Widths, pack, run_network, squared_error, unpack, weight_jacobian
 
 Function = Callable[..., Any]
 
@@ -36,6 +36,14 @@ def weight_jacobian_edited(edit: Function) -> Function:
     return jacobian
 
 
+def weight_jacobian_summed(axis: int) -> Function:
+    def jacobian(w: Vector, widths: Widths, X: Matrix) -> Array:
+        J = weight_jacobian(w, widths, X)
+        return np.zeros_like(J) + J.sum(axis=axis, keepdims=True)
+
+    return jacobian
+
+
 def outer_product_of_sums(axis: int) -> Function:
     def hessian(w: Vector, widths: Widths, X: Matrix) -> Matrix:
         B = weight_jacobian(w, widths, X).sum(axis=axis)
@@ -48,9 +56,13 @@ def woodbury_by(rule: Function) -> Function:
     return lambda inverse, b: rule(inverse, b, inverse @ b)
 
 
-def first_output_only(w: Vector, widths: Widths, X: Matrix, alpha: float) -> Matrix:
+def first_output_products(w: Vector, widths: Widths, X: Matrix) -> Matrix:
     B = weight_jacobian(w, widths, X)[:, 0]
-    return np.linalg.inv(alpha * np.eye(len(w)) + B.T @ B)
+    return B.T @ B
+
+
+def first_output_only(w: Vector, widths: Widths, X: Matrix, alpha: float) -> Matrix:
+    return np.linalg.inv(alpha * np.eye(len(w)) + first_output_products(w, widths, X))
 
 
 def product_without(term: str) -> Function:
@@ -70,6 +82,14 @@ def product_without(term: str) -> Function:
         return hessians.hessian_vector_product(w, widths, X, T, v) - lost
 
     return product
+
+
+def product_with_bias_gradients(
+    w: Vector, widths: Widths, X: Matrix, T: Matrix, v: Vector
+) -> Vector:
+    by_W1, _, by_W2, _ = unpack(hessians.hessian_vector_product(w, widths, X, T, v), widths)
+    _, by_b1, _, by_b2 = unpack(squared_error(w, widths, X, T)[1], widths)
+    return pack(by_W1, by_b1, by_W2, by_b2)
 
 
 def prior_log_joint(w: Vector, mixing: Vector, means: Vector, sigmas: Vector) -> Matrix:
@@ -98,6 +118,10 @@ def outputs_edited(edit: Function) -> Function:
 def one_normaliser(mixing: Matrix, means: Array, sigmas: Matrix, T: Matrix) -> Matrix:
     extra = (T.shape[1] - 1) * np.log(2 * np.pi * sigmas**2) / 2
     return mdn.mdn_log_joint(mixing, means, sigmas, T) + extra
+
+
+def misplaced_variance(mixing: Matrix, means: Array, sigmas: Matrix, T: Matrix) -> Matrix:
+    return mdn.mdn_log_joint(mixing, means, 1 / sigmas, T) - 2 * T.shape[1] * np.log(sigmas)
 
 
 def nll_by(combine: Function) -> Function:
