@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint audit assignments benchmark
+.PHONY: demo test wheel-test lint audit generated benchmark
 
 demo: .venv/.product
 	$(BIN)/sml demo
 
 test: .venv/.development
 	$(BIN)/pytest -q -n auto --dist loadgroup
+
+wheel-test:
+	PYTHON=$(PYTHON) tests/wheel.sh
 
 lint: .venv/.development
 	$(BIN)/ruff check .
@@ -17,9 +20,10 @@ lint: .venv/.development
 audit: .venv/.product
 	$(BIN)/sml audit --seeds 100
 
-assignments: .venv/.product
+generated: .venv/.product
 	rm -rf assignments/hw*
 	$(BIN)/sml start assignments --no-browser
+	$(BIN)/python -m docs.course_map
 
 benchmark: .venv/.development
 	$(BIN)/python -m benchmarks.speed
