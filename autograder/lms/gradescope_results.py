@@ -47,7 +47,7 @@ def results_of(
     if all(notebook.unreadable for notebook in notebooks):
         return _not_graded(" ".join([*causes, "Upload the notebook (.ipynb) again."]))
 
-    tests = [
+    tests: list[Results] = [
         test | {"visibility": visibility}
         for release in releases
         for test in _tests(release, record, documents[release.name], named=len(releases) > 1)

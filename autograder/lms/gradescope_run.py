@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import msgspec
+import py_landlock
 
 from autograder.course import tables
 from autograder.course.folder import Course
@@ -17,7 +18,7 @@ from autograder.errors import UserError
 from autograder.grading.grader import Grader
 from autograder.grading.profiles import make_profile
 from autograder.lms.gradescope_results import Manifest, Results, results_of
-from autograder.sandbox.launchers import NoConfinement, open_launcher
+from autograder.sandbox.launchers import open_launcher
 
 _STUDENT_USER = "nobody"
 _NO_RETRY = (
@@ -56,12 +57,7 @@ def main(root: Path, self_test: bool) -> None:
     person = _uploader(root)
     course.gradebook = _PackedGradebook(manifest.assignment, person)
     folder = None if self_test else root / "submission"
-    try:
-        results = _grade(course, manifest, person.id, folder, confined=True)
-    except NoConfinement:
-        if os.geteuid() != 0:
-            raise UserError("with no Landlock, the grader must run as root") from None
-        results = _grade(course, manifest, person.id, folder, confined=False)
+    results = _grade(course, manifest, person.id, folder)
     if results:
         draft = root / "results/results.part"
         draft.write_text(json.dumps(results, indent=1), "utf-8")
@@ -81,12 +77,13 @@ def _uploader(root: Path) -> Person:
     return Person(ids[0] if ids else "unknown", aliases=ids[1:])
 
 
-def _grade(
-    course: Course, manifest: Manifest, student: str, folder: Path | None, confined: bool
-) -> Results | None:
+def _grade(course: Course, manifest: Manifest, student: str, folder: Path | None) -> Results | None:
     """Grade the solutions and then, if there is one, the folder. What is printed is for staff."""
     name, user = manifest.assignment.name, _STUDENT_USER if os.geteuid() == 0 else None
-    offline = confined or _cut_network()
+    offline = _cut_network()
+    confined = offline and _has_landlock()
+    if not (confined or user):
+        raise UserError("with no Landlock, the grader must run as root")
     with contextlib.closing(open_launcher(make_profile(course, name, confined, user))) as launcher:
         grader, warnings = Grader(course, name, launcher), []
         if not offline and grader.plan.checks:
@@ -105,6 +102,13 @@ def _grade(
     guards = {f"the user {user}": user, "Landlock": confined, "no network": offline}
     print(f"Student code is confined by: {', '.join(g for g, used in guards.items() if used)}.")
     return results
+
+
+def _has_landlock() -> bool:
+    try:
+        return py_landlock.get_abi_version() >= 1
+    except (py_landlock.LandlockError, OSError):
+        return False
 
 
 def _cut_network() -> bool:

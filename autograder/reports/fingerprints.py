@@ -118,7 +118,8 @@ def _tokens(source: str) -> Iterator[Token]:
     for match, before, text, after in zip(found, texts, texts[1:], texts[2:], strict=False):
         depth = max(0, depth + (text in "([{") - (text in ")]}"))
         if in_signature or text == "def":
-            in_signature = depth > 0 or text != ":"
+            # It ends with its colon or, if that was forgotten, with its line.
+            in_signature = depth > 0 or not (text == ":" or source.startswith("\n", match.end()))
         elif match.lastgroup == "name":
             fixed = (
                 before == "."

@@ -14,20 +14,22 @@ MAX_SHARERS = 50
 _ROWS_AT_ONCE = 256
 _SMALLEST_CLASS = 20
 _GROUP_TOKENS = 150
+# Two honest translations of one formula can have 70% in common.
+_WHOLE_SHARE, _FUNCTION_SHARE = 0.8, 0.9
 
 
 @dataclass(frozen=True)
-class Rule:
-    """Code matches if this share of it is in the other, with this many tokens as evidence."""
+class Needed:
+    """The evidence that it takes: in a whole submission, in one function, or in several."""
 
-    share: float
-    evidence: float
+    whole: float
+    one: float
+    several: float
 
 
-# Each is for a whole submission, and then for one long function. A textbook solution is
-# like many honest ones, so it takes more to match one.
-_BETWEEN_STUDENTS = Rule(0.6, 60), Rule(0.85, 100)
-_WITH_SOLUTIONS = Rule(0.75, 100), Rule(0.9, 120)
+_BETWEEN_STUDENTS = Needed(60, 100, 200)
+# A textbook solution is like many honest ones, so it takes more to match one.
+_WITH_SOLUTIONS = Needed(100, 120, 240)
 
 
 class Work:
@@ -77,6 +79,7 @@ def match_solutions(works: Sequence[Work], solutions: Sequence[Work]) -> list[Ma
 
 def match_students(works: Sequence[Work], solutions: Sequence[Work]) -> list[Match]:
     """Compare each student with the few who share the most rare fingerprints with them."""
+    works = [work for work in works if work.pieces]
     if len(works) < 2:
         return []
     prints, columns, sharers = np.unique(
@@ -131,19 +134,20 @@ def _candidates(index: scipy.sparse.csr_array) -> Iterator[tuple[int, int]]:
 
 
 def _compare(
-    work: Work, other: Work, rarity: np.ndarray, telling: np.ndarray, rules: tuple[Rule, Rule]
+    work: Work, other: Work, rarity: np.ndarray, telling: np.ndarray, needed: Needed
 ) -> Match | None:
     shared = among(work.distinct, other.distinct)
     evidence = work.by_piece(work.by_token(telling * shared))
-    whole, single = rules
-    if evidence.sum() < whole.evidence:
+    if evidence.sum() < needed.whole:
         return None
     matched = work.by_token(shared) > 0
     alike = work.by_piece(work.by_token(rarity * shared))
     total = alike + work.by_piece(work.by_token(rarity) * ~matched)
+    in_functions = evidence * (alike >= _FUNCTION_SHARE * total)
     if (
-        alike.sum() >= whole.share * total.sum()
-        or ((evidence >= single.evidence) & (alike >= single.share * total)).any()
+        alike.sum() >= _WHOLE_SHARE * total.sum()
+        or in_functions.max() >= needed.one
+        or in_functions.sum() >= needed.several
     ):
         return Match(work, other, float(matched.mean()), float(evidence.sum()))
     return None

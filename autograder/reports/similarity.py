@@ -60,7 +60,6 @@ def find_similar(course: Course, name: str) -> Similarity:
         except Unreadable as problem:
             found.skipped[student] = str(problem)
     found.compared = len(works)
-    works = [work for work in works if work.pieces]
     solutions = reader.solutions()
     found.solutions = [solution.author for solution in solutions]
     found.with_solutions = match_solutions(works, solutions)
@@ -144,7 +143,7 @@ def _side_by_side(match: Match) -> Iterator[tuple[str, Markup, Markup]]:
         piece = first.pieces[position]
         if 2 * shared[position] >= len(piece.spans):
             overlap = second.by_piece(second.by_token(np.isin(second.distinct, piece.prints)))
-            partner = second.pieces[overlap.argmax()]
+            partner = second.pieces[int(overlap.argmax())]
             yield piece.name, _marked(piece, second), _marked(partner, first)
 
 

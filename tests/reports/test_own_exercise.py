@@ -1,0 +1,69 @@
+"""Follows "Your own exercise" in docs/authoring.md, with the code on that page."""
+
+import re
+import shlex
+import zipfile
+
+from autograder.cli import main
+from autograder.course.folder import Course
+from autograder.course.init import init_course
+from autograder.simulation.students import Simulator
+from tests.support import ROOT, standings
+
+HW = "hw17_robust"
+SECTION = (ROOT / "docs/authoring.md").read_text("utf-8").partition("## Your own exercise")[2]
+APPENDED = dict(re.findall(r"(?s)Append to `([^`]+)`:\n\n```\w+\n(.*?)```", SECTION))
+OWN_WAY = """
+def huber_loss(residuals, delta=1.0):
+    total = 0
+    for r in residuals:
+        total += r * r / 2 if abs(r) <= delta else delta * abs(r) - delta**2 / 2
+    return total / len(residuals)
+"""
+
+
+def test_the_exercise_takes_about_twenty_lines():
+    assert len(APPENDED[f"source_notebooks/{HW}/checks.py"].splitlines()) <= 22
+
+
+def test_following_the_page_gives_a_private_graded_exercise(tmp_path, monkeypatch):
+    init_course(tmp_path, [])
+    folder = tmp_path / re.search(r"Make the folder `([^`]+)`", SECTION)[1]
+    folder.mkdir(parents=True)
+    for row in re.findall(r"(?m)^\| `.*", SECTION)[:3]:
+        name, *lines = re.findall(r"`([^`]+)`", row)
+        (folder / name).write_text("\n".join([*lines, ""]), "utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert len(APPENDED) == 3
+    for name, text in APPENDED.items():
+        with open(name, "a", encoding="utf-8") as file:
+            file.write(text)
+    audit, release = (
+        shlex.split(line)[1:] for line in re.search(r"(?s)```sh\n(.*?)```", SECTION)[1].splitlines()
+    )
+    assert main(audit) == 0
+    assert main(release) == 0
+
+    given = tmp_path / "assignments" / HW
+    with zipfile.ZipFile(next(given.glob("*.zip"))) as archive:
+        texts = [(given / f"{HW}.ipynb").read_bytes(), *map(archive.read, archive.namelist())]
+    assert b"def huber_loss(residuals, delta=1.0)" in texts[0]
+    assert not any(b"np.where(size <= delta" in text for text in texts)
+
+    course = Course(tmp_path)
+    homework = course.homework(HW)
+    simulator = Simulator(course, homework)
+    for student, source in {
+        "right": OWN_WAY,
+        "sums": OWN_WAY.replace(" / len(residuals)", ""),
+    }.items():
+        answers = simulator.answers(student) | {"huber_loss": source}
+        simulator.submit(student, simulator.notebook(answers))
+    assert main(["grade", "hw17"]) == 0
+    marks = standings(tmp_path, HW)
+    assert {student: standing.score for student, standing in marks.items()} == {
+        "right": 4,
+        "sums": 2,
+    }
+    finding = marks["sums"].record.notebooks[HW].findings["check_huber_loss"]
+    assert finding.mistakes == ["a sum for the mean"]
