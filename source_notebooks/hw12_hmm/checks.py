@@ -59,6 +59,10 @@ def sequences_with_a_move(rng: Generator) -> Iterator[Case]:
 
 def long_sequences(rng: Generator) -> Iterator[Case]:
     yield from sequences(rng)
+    # A known first state with a certain symbol: the start holds zeros, and the first scale is 1.
+    emit = np.vstack([[0.0, 1.0], distributions(rng, 2, 2)])
+    start, trans = np.array([1.0, 0.0, 0.0]), distributions(rng, 3, 3)
+    yield {"start": start, "trans": trans, "emit": emit, "obs": np.array([1, 0, 0, 1, 0])}
     yield from without(iter([sampled(rng, 2, 6, 900), sampled(rng, 3, 4, 2000)]), "states")
 
 
@@ -109,6 +113,13 @@ def forward_emits_before_moving(start: Vector, trans: Matrix, emit: Matrix, obs:
     return np.array(alpha)
 
 
+def backward_skips_first_row(trans: Matrix, emit: Matrix, obs: Indices, fill: float) -> Matrix:
+    beta = hmm.backward(trans, emit, obs)
+    if len(obs) > 1:
+        beta[0] = fill
+    return beta
+
+
 def backward_emits_after_summing(trans: Matrix, emit: Matrix, obs: Indices) -> Matrix:
     beta = np.ones((len(obs), len(trans)))
     for t in reversed(range(len(obs) - 1)):
@@ -141,6 +152,16 @@ def pairs_with_current_symbol(start: Vector, trans: Matrix, emit: Matrix, obs: I
     return xi / xi.sum(axis=(1, 2), keepdims=True)
 
 
+def pairs_over_likelihood(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> Array:
+    likelihood = hmm.forward(start, trans, emit, obs)[-1].sum()
+    return pair_products(start, trans, emit, obs, shift=0) / likelihood
+
+
+def pairs_with_alpha_as_a_row(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> Array:
+    alpha, beta = hmm.forward(start, trans, emit, obs), hmm.backward(trans, emit, obs)
+    return trans * (alpha[:-1] * emit.T[obs[1:]] * beta[1:])[:, None, :] / alpha[-1].sum()
+
+
 def pairs_as_independent(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> Array:
     gamma = hmm.posterior(start, trans, emit, obs)
     return gamma[:-1, :, None] * gamma[1:, None, :]
@@ -158,6 +179,20 @@ def viterbi_without_pointers(start: Vector, trans: Matrix, emit: Matrix, obs: In
         best = best / best.max()
         path.append(best.argmax())
     return np.array(path)
+
+
+def viterbi_with_early_pointers(
+    start: Vector, trans: Matrix, emit: Matrix, obs: Indices
+) -> Indices:
+    best, pointers = start * emit[:, obs[0]], [np.zeros(len(start), dtype=int)]
+    for symbol in obs[1:]:
+        routes = best[:, None] * trans / best.max()
+        pointers.append(routes.argmax(axis=0))
+        best = routes.max(axis=0) * emit[:, symbol]
+    path = [best.argmax()]
+    for row in pointers[-2::-1]:
+        path.append(row[path[-1]])
+    return np.array(path[::-1])
 
 
 def viterbi_without_logs(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> Indices:
@@ -194,6 +229,10 @@ def update_divides_columns(start: Vector, trans: Matrix, emit: Matrix, obs: Indi
 
 TRANSPOSED = "transposed transitions"
 WHICH_INDEX = "Check which index of `trans` is the state that you leave."
+WHICH_SYMBOL = "Alpha already covers the symbol at t. Which symbol does state j emit?"
+DOWN_TO_0 = (
+    "The loop must reach row 0. A `range` stops just before its end, also when it counts down."
+)
 
 GIVEN = [hmm.sample]
 
@@ -221,6 +260,14 @@ EXERCISES = [
                 ),
                 "T states are joined by T - 1 moves. Check where your loop ends.",
             ),
+            Mistake(
+                "a move into the first state",
+                lambda start, trans, states: (
+                    hmm.chain_probability(start, trans, states) * trans[states[-1], states[0]]
+                ),
+                "T states are joined by T - 1 moves. At t = 0, the index t - 1 wraps round to the "
+                "end.",
+            ),
         ],
     ),
     Exercise(
@@ -247,6 +294,14 @@ EXERCISES = [
                     start, trans.T, emit, states, obs
                 ),
                 WHICH_INDEX,
+            ),
+            Mistake(
+                "the last symbol left out",
+                lambda start, trans, emit, states, obs: (
+                    hmm.chain_probability(start, trans, states)
+                    * np.prod(emit[states[:-1], obs[:-1]])
+                ),
+                "There are T - 1 moves but T emissions: the last state emits too.",
             ),
         ],
     ),
@@ -281,6 +336,13 @@ EXERCISES = [
                 forward_keeps_the_best,
                 "Alpha adds up all the ways to reach a state. Keeping the best one is Viterbi.",
             ),
+            Mistake(
+                "the previous symbol used",
+                lambda start, trans, emit, obs: hmm.forward(
+                    start, trans, emit, np.append(obs[0], obs[:-1])
+                ),
+                "Row t takes in obs[t]. The row before it already covers obs[t - 1].",
+            ),
         ],
     ),
     Exercise(
@@ -307,6 +369,16 @@ EXERCISES = [
                 lambda trans, emit, obs: hmm.backward(trans, emit, obs)[::-1],
                 "The table is filled from the end, but row t still belongs to time t.",
             ),
+            Mistake(
+                "the first row left at 0",
+                lambda trans, emit, obs: backward_skips_first_row(trans, emit, obs, 0),
+                DOWN_TO_0,
+            ),
+            Mistake(
+                "the first row left at 1",
+                lambda trans, emit, obs: backward_skips_first_row(trans, emit, obs, 1),
+                DOWN_TO_0,
+            ),
         ],
     ),
     Exercise(
@@ -331,6 +403,12 @@ EXERCISES = [
                     hmm.normalise_rows(alpha_times_beta(start, trans, emit, obs).T).T
                 ),
                 "At each time, the probabilities of the states sum to 1. Check your axis.",
+            ),
+            Mistake(
+                "normalised over the whole table",
+                lambda start, trans, emit, obs: hmm.posterior(start, trans, emit, obs) / len(obs),
+                "Each row of alpha times beta sums to the likelihood, so the table sums to T "
+                "times it.",
             ),
         ],
     ),
@@ -403,6 +481,11 @@ EXERCISES = [
                 lambda start, trans, emit, obs: hmm.viterbi(start, trans.T, emit, obs),
                 WHICH_INDEX,
             ),
+            Mistake(
+                "pointers read one step early",
+                viterbi_with_early_pointers,
+                "The pointers stored at time t + 1 are the ones that give the state at time t.",
+            ),
         ],
     ),
     Exercise(
@@ -419,7 +502,7 @@ EXERCISES = [
             Mistake(
                 "the current symbol used",
                 pairs_with_current_symbol,
-                "Alpha already covers the symbol at t. Which symbol does state j emit?",
+                WHICH_SYMBOL,
             ),
             Mistake(
                 "neighbours taken as independent",
@@ -430,6 +513,12 @@ EXERCISES = [
                 "i and j swapped",
                 lambda start, trans, emit, obs: hmm.pair_posterior(start, trans, emit, obs).mT,
                 "The middle axis is the state at t, and the last axis the state at t + 1.",
+            ),
+            Mistake("the symbol at t for the one at t + 1", pairs_over_likelihood, WHICH_SYMBOL),
+            Mistake(
+                "alpha broadcast along the wrong axis",
+                pairs_with_alpha_as_a_row,
+                "Alpha belongs to i, the row. A (K,) factor broadcasts over the columns.",
             ),
         ],
     ),

@@ -84,7 +84,7 @@ def pair_posterior(start: Any, trans: Any, emit: Any, obs: Any) -> Any:
 
 def baum_welch_step(start: Any, trans: Any, emit: Any, obs: Any) -> Any:
     gamma = posterior(start, trans, emit, obs)
-    moves = sum(pair_posterior(start, trans, emit, obs))
+    moves = np.sum(pair_posterior(start, trans, emit, obs), axis=0)
     symbols = np.zeros(np.shape(emit))
     for belief, symbol in zip(gamma, obs, strict=True):
         symbols[:, symbol] += belief

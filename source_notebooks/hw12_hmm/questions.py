@@ -111,6 +111,10 @@ def alpha_table(rng: Generator) -> Variant:
         product = rf"({ways}) \times {tex(p.emission(t + 1)[k])}"
         lines.append(rf"- $\alpha_{t + 2}({STATES[k]}) = {product} = {tex(alpha[t + 1, k])}$")
     unobserved = np.array([p.start, next_row(1, p.start), next_row(2, next_row(1, p.start))])
+    emitted_early = [alpha[0]]
+    for t in (1, 2):
+        emitted_early.append((emitted_early[-1] * p.emission(t)) @ p.trans)
+    unstarted = 2 * hmm.forward(exact([1, 1], 2), p.trans, p.emit, p.obs)
     return Variant(
         statement=p.describe()
         + r" Find $\alpha_t(k) = p(O_1, \dots, O_t, S_t = k)$ for each $t$ and $k$, and the"
@@ -148,6 +152,16 @@ def alpha_table(rng: Generator) -> Variant:
                 alpha=unobserved,
             ),
             Slip(
+                "no start probability",
+                "The first row is the chance of starting in a state, times that of its emission.",
+                alpha=unstarted,
+            ),
+            Slip(
+                "the old state emits",
+                "The new symbol comes from the state that you arrive in, after the move.",
+                alpha=np.array(emitted_early),
+            ),
+            Slip(
                 "the whole table added up",
                 "Only the last row covers all the observations.",
                 likelihood=alpha.sum(),
@@ -171,6 +185,7 @@ def beta_table(rng: Generator) -> Variant:
         ways = (times(p.trans[k, j], p.emission(t + 1)[j], beta[t + 1, j]) for j in range(2))
         lines.append(rf"- $\beta_{t + 1}({STATES[k]}) = {' + '.join(ways)} = {tex(beta[t, k])}$")
     total = " + ".join(times(p.start[k], p.emission(0)[k], beta[0, k]) for k in range(2))
+    emitted_late = [(p.trans @ p.emission(2)) * p.emission(1), p.emission(2), beta[2]]
     return Variant(
         statement=p.describe()
         + r" Find $\beta_t(k) = p(O_{t+1}, \dots, O_3 \mid S_t = k)$ for each $t$ and $k$. Then"
@@ -207,6 +222,26 @@ def beta_table(rng: Generator) -> Variant:
                 "transposed transitions",
                 "β of a state uses the arrows that leave it.",
                 beta=hmm.backward(p.trans.T, p.emit, p.obs),
+            ),
+            Slip(
+                "the old state emits",
+                "The next symbol comes from the next state, so its probability is inside the sum.",
+                beta=np.array(emitted_late),
+            ),
+            Slip(
+                "each row's own symbol included",
+                "β covers only what is still to come, so its last row is all ones.",
+                beta=beta * p.emit.T[p.obs],
+            ),
+            Slip(
+                "rows in reverse order",
+                "You fill the table from t = 3, but its top row is t = 1.",
+                beta=beta[::-1],
+            ),
+            Slip(
+                "the first row added up",
+                "β is conditional on the state. Weight each entry by its start and first emission.",
+                likelihood=beta[0].sum(),
             ),
             Slip(
                 "the first symbol left out",
@@ -290,10 +325,13 @@ def viterbi_path(rng: Generator) -> Variant | None:
     if any(len(set(path)) == 1 for path in best) or joints.max() - runner_up < 0.0005:
         return None
 
-    def trace(delta: Matrix) -> list[str]:
-        path = [delta[-1].argmax()]
-        for row in delta[-2::-1]:
-            path.append((row * p.trans[:, path[-1]]).argmax())
+    def trace(delta: Matrix, yours: Sequence[str | None]) -> list[str]:
+        """Follow the pointers back. A slip can make a tie, which the student may break either way."""
+        path: list[int] = []
+        for row, state in zip(delta[::-1], yours[::-1], strict=True):
+            ways = row * p.trans[:, path[-1]] if path else row
+            tied = abs(ways[0] - ways[1]) < 1e-12
+            path.append(int(state == STATES[1] if tied else ways.argmax()))
         return [STATES[k] for k in reversed(path)]
 
     lines = first_row_working(p, r"\delta", delta)
@@ -304,7 +342,7 @@ def viterbi_path(rng: Generator) -> Variant | None:
             rf"- $\delta_{t + 2}({STATES[k]}) = \max({ways}) \times {tex(p.emission(t + 1)[k])}"
             f" = {tex(delta[t + 1, k])}$, from {source}"
         )
-    path = trace(delta)
+    path = trace(delta, [None] * 3)
     trellis = graph(
         {f"{s}{t}": (1.3 * t, 0.8 * k) for t in (1, 2, 3) for k, s in enumerate(STATES)},
         [(f"{a}{t}", f"{b}{t + 1}") for t in (1, 2) for a in STATES for b in STATES],

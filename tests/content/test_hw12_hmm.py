@@ -83,3 +83,17 @@ def test_zeros_after_a_right_first_row_earn_nothing_more():
         mark(variant, {"alpha": variant.key["alpha"] * [[1], [0], [0]], "likelihood": 0}).fraction
         == 2 / 8
     )
+
+
+@pytest.mark.parametrize("last", "AB")
+def test_a_tie_made_by_a_slip_may_be_broken_either_way(last):
+    for seed in range(10):
+        variant = QUESTIONS["viterbi_path"].variant(seed)
+        trans, delta = model_from(variant.statement)[1], variant.key["delta"].copy()
+        delta[-1] = delta[-1].max()
+        path = ["AB".index(last)]
+        for row in delta[-2::-1]:
+            path.insert(0, (row * trans[:, path[0]]).argmax())
+        if len(set(path)) > 1:  # One state throughout counts as a guess.
+            marking = mark(variant, {"delta": delta, "path": ["AB"[k] for k in path]})
+            assert (marking.statuses["path"] >= Status.FOLLOWED).all()
