@@ -12,6 +12,8 @@ from . import inputs, mistakes
 READY_MADE = ("scipy.signal", "scipy.ndimage")
 STRIDE_IGNORED = "windows one pixel apart"
 WHERE_WINDOWS_START = "The output has the right size, but window i starts at i times the stride."
+MISCOUNTED = "windows counted from the stride alone"
+ONLY_THOSE_THAT_FIT = "How many windows fit depends on their size too, just as in a convolution."
 CHANNELS_MIXED = "channels pooled together"
 EACH_CHANNEL = "Unlike a convolution, pooling treats each channel by itself."
 X_FIRST = "x joined before h"
@@ -54,6 +56,11 @@ EXERCISES = [
                 "the input's channels kept",
                 mistakes.shape_keeps_channels,
                 "Each filter sums over all the input's channels, and makes one feature map.",
+            ),
+            Mistake(
+                "no rounding down",
+                mistakes.shape_by(lambda n, k, s, p: (n + 2 * p - k) / s + 1),
+                "There is no such thing as part of a window. `/` keeps the fraction.",
             ),
         ],
     ),
@@ -112,6 +119,7 @@ EXERCISES = [
             Mistake(
                 CHANNELS_MIXED, mistakes.across_channels(convolution.max_pool, np.max), EACH_CHANNEL
             ),
+            Mistake(MISCOUNTED, mistakes.counting_by_stride(np.max), ONLY_THOSE_THAT_FIT),
         ],
     ),
     Exercise(
@@ -139,6 +147,7 @@ EXERCISES = [
                 mistakes.across_channels(convolution.average_pool, np.mean),
                 EACH_CHANNEL,
             ),
+            Mistake(MISCOUNTED, mistakes.counting_by_stride(np.mean), ONLY_THOSE_THAT_FIT),
         ],
     ),
     Exercise(
@@ -173,6 +182,11 @@ EXERCISES = [
                 mistakes.backward_averages,
                 "A shared weight's gradient is the sum over the places where it was used.",
             ),
+            Mistake(
+                "an empty crop when there is no padding",
+                mistakes.backward_crops_by_negative_index,
+                "A slice that ends at -0 ends at 0, so it holds nothing.",
+            ),
         ],
     ),
     Exercise(
@@ -198,6 +212,12 @@ EXERCISES = [
                 "the gradient spread over the window",
                 convolution.average_pool_backward,
                 "That is the gradient of a mean. Nudging a pixel that lost changes no maximum.",
+            ),
+            Mistake(
+                "the winner placed without the stride",
+                mistakes.pool_backward_misplaced,
+                "An argmax counts from its window's corner, and window i starts at i times the "
+                "stride.",
             ),
         ],
     ),
@@ -307,6 +327,11 @@ EXERCISES = [
                 "With the sigmoid, each key has its own gate, and the gates need not sum to 1.",
             ),
             Mistake(OVERFLOW, mistakes.gating_overflows, SHIFT),
+            Mistake(
+                "the sigmoid's scores shifted",
+                mistakes.gating_shifts_sigmoid,
+                "Subtracting the largest score leaves a softmax as it was, but changes a sigmoid.",
+            ),
         ],
     ),
     Exercise(
@@ -328,7 +353,7 @@ EXERCISES = [
             Mistake(
                 "scaling by the number of keys",
                 mistakes.attending(mistakes.scaled_by_number_of_keys),
-                "d is the length of one key, not how many keys there are.",
+                "d is the number of entries in one key, not how many keys there are.",
             ),
             Mistake(
                 "a softmax over the queries",

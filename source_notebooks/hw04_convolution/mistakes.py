@@ -13,7 +13,7 @@ from reference.convolution import Shape
 Pair = tuple[Array, Array]
 
 
-def shape_by(rule: Callable[[int, int, int, int], int]) -> Callable[..., Shape]:
+def shape_by(rule: Callable[[int, int, int, int], Any]) -> Callable[..., Shape]:
     """Return the output shape when `rule(side, kernel, stride, padding)` gives each side."""
 
     def shape(image: Shape, filters: Shape, stride: int = 1, padding: int = 0) -> Shape:
@@ -59,6 +59,13 @@ def backward_crops_corner(x: Array, *args: Any, **kwargs: Any) -> Pair:
     return grad_padded[:, : x.shape[1], : x.shape[2]], grad_filters
 
 
+def backward_crops_by_negative_index(
+    x: Array, filters: Array, grad_out: Array, stride: int = 1, padding: int = 0
+) -> Pair:
+    grad_padded, grad_filters = backward_keeps_border(x, filters, grad_out, stride, padding)
+    return grad_padded[:, padding:-padding, padding:-padding], grad_filters
+
+
 def backward_overwrites(
     x: Array, filters: Array, grad_out: Array, stride: int = 1, padding: int = 0
 ) -> Pair:
@@ -88,6 +95,19 @@ def moving_by_one(pool: Callable[..., Array]) -> Callable[..., Array]:
     return pooled
 
 
+def counting_by_stride(merge: Callable[..., Array]) -> Callable[..., Array]:
+    """Return a pooling with side // stride windows along each axis, whether or not they fit."""
+
+    def pooled(x: Array, size: int, stride: int) -> Array:
+        out = np.zeros((len(x), x.shape[1] // stride, x.shape[2] // stride))
+        for i, j in np.ndindex(out.shape[1:]):
+            top, left = i * stride, j * stride
+            out[:, i, j] = merge(x[:, top : top + size, left : left + size], axis=(1, 2))
+        return out
+
+    return pooled
+
+
 def across_channels(
     pool: Callable[..., Array], merge: Callable[..., Array]
 ) -> Callable[..., Array]:
@@ -105,6 +125,15 @@ def pool_backward_by(update: Callable[[Array, Array, Any], Array]) -> Callable[.
         return grad_x
 
     return backward
+
+
+def pool_backward_misplaced(x: Array, grad_out: Array, size: int, stride: int) -> Array:
+    grad_x = np.zeros_like(x)
+    for c, i, j in np.ndindex(grad_out.shape):
+        top, left = i * stride, j * stride
+        down, across = divmod(x[c, top : top + size, left : left + size].argmax(), size)
+        grad_x[c, i + down, j + across] += grad_out[c, i, j]
+    return grad_x
 
 
 def first_maximum(window: Array) -> Array:
@@ -159,6 +188,13 @@ def gating_overflows(
     query: Vector, keys: Matrix, values: Vector, squash: str = "softmax"
 ) -> Vector:
     return (naive_softmax if squash == "softmax" else expit)(query @ keys) * values
+
+
+def gating_shifts_sigmoid(
+    query: Vector, keys: Matrix, values: Vector, squash: str = "softmax"
+) -> Vector:
+    scores = query @ keys
+    return (softmax if squash == "softmax" else expit)(scores - scores.max()) * values
 
 
 def attending(weigh: Callable[[Matrix, int], Matrix]) -> Callable[..., Pair]:

@@ -122,6 +122,14 @@ def multichannel_convolution(rng: Generator) -> Variant | None:
     if (shares == 0).sum() > 2:
         return None
 
+    def early_bias(channel1: Matrix) -> int:
+        """A bias put into both contributions is one slip, and is charged to the first."""
+        return bias if (channel1 == shares[0] + bias).all() else 0
+
+    def total(channel1: Matrix, channel2: Matrix, yours: Matrix) -> Matrix:
+        added = channel1 + channel2
+        return added if early_bias(channel1) and (yours == added).any() else added + bias
+
     working = layout_working(x, size, stride, padding)
     working += (
         "Here is every window, by the row and column of its output. The shaded pixels meet a weight"
@@ -141,6 +149,13 @@ def multichannel_convolution(rng: Generator) -> Variant | None:
         for name, hint, maps in sliding_slips(x, apart, stride, padding)
     ]
     slips += [
+        Slip(
+            "the bias put into a channel's contribution",
+            "A filter has one bias. It is added once, after the channels have been summed.",
+            channel1=shares[0] + bias,
+            channel2=shares[1] + bias,
+            output=output + bias,
+        ),
         Slip("the bias left out", "The bias is added to every entry.", output=output - bias),
         Slip(
             "a bias for each channel",
@@ -163,13 +178,18 @@ def multichannel_convolution(rng: Generator) -> Variant | None:
         " There is no activation function.",
         parts=[
             feature_map("channel1", "The contribution of channel 1", shares[0]),
-            feature_map("channel2", "The contribution of channel 2", shares[1]),
+            feature_map(
+                "channel2",
+                "The contribution of channel 2",
+                shares[1],
+                follows=lambda channel1: shares[1] + early_bias(channel1),
+            ),
             feature_map(
                 "output",
                 "The output",
                 output,
                 weight=3,
-                follows=lambda channel1, channel2: channel1 + channel2 + bias,
+                follows=total,
             ),
         ],
         working=working,

@@ -162,3 +162,17 @@ def test_a_wrong_last_shape_is_carried_into_the_linear_layer():
         counts[2] *= (shapes[2].prod() + 1) / (v.key["n"] + 1)
         marking = mark(v, {"shapes": shapes, "n": shapes[2].prod(), "parameters": counts.round()})
         assert marking.statuses["n"] == marking.statuses["parameters"][2] == Status.FOLLOWED
+
+
+def test_a_bias_in_both_contributions_is_charged_to_the_first():
+    for variant in variants("multichannel_convolution"):
+        first, second, output = (variant.key[name] for name in ("channel1", "channel2", "output"))
+        bias = output - first - second
+        answer = {"channel1": first + bias, "channel2": second + bias, "output": output + bias}
+        marking = mark(variant, answer)
+        assert [slip.name for slip in marking.slips] == [
+            "the bias put into a channel's contribution"
+        ]
+        assert (marking.statuses["channel1"] == Status.WRONG).all()
+        for name in ("channel2", "output"):
+            assert (marking.statuses[name][answer[name] != 0] == Status.FOLLOWED).all()
