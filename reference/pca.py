@@ -218,8 +218,10 @@ def whiten(X: Matrix, k: int) -> Matrix:
     """Return the scores on the first k principal components, each scaled to variance 1.
 
     Args:
-        X: (n, d), one point a row, not yet centred.
-        k: from 1 to min(n, d). In the checks, the first k variances are positive and distinct.
+        X: (n, d), one point a row, not yet centred. Its units may make every variance tiny,
+            so add no constant to them.
+        k: from 1 to min(n, d). In the checks, the first k variances are positive, distinct,
+            and at least 1e-4 of the largest.
 
     Returns:
         (n, k), first component first. Its covariance matrix, dividing by n - 1, is the identity.

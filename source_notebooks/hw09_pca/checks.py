@@ -74,6 +74,11 @@ def samples_and_counts(rng: Generator) -> Iterator[Case]:
     return ({"X": points(rng, n, d), "k": k} for n, d, k in SIZES)
 
 
+def samples_to_whiten(rng: Generator) -> Iterator[Case]:
+    yield from samples_and_counts(rng)
+    yield {"X": points(rng, 8, 3) * 1e-5, "k": 2}
+
+
 def iterations(rng: Generator) -> Iterator[Case]:
     def case(values: Sequence[float], **steps: int) -> Case:
         Q = frame(rng, len(values), len(values))
@@ -207,6 +212,16 @@ def pca_with_u_as_directions(X: Matrix, k: int) -> tuple[Matrix, Matrix, Vector]
     return pca.svd(centre(X))[0][:, :k], *pca.pca(X, k)[1:]
 
 
+def pca_with_columns_of_vt(X: Matrix, k: int) -> tuple[Matrix, Matrix, Vector]:
+    # NumPy's own signs, since another choice would change these columns by more than a sign.
+    _, s, Vt = np.linalg.svd(centre(X), full_matrices=False)
+    return Vt[:, :k], centre(X) @ Vt[:, :k], s[:k] ** 2 / (len(X) - 1)
+
+
+def covariance_about(X: Matrix, mean: float) -> Matrix:
+    return (X - mean).T @ (X - mean) / (len(X) - 1)
+
+
 def shares(values: Vector, k: int) -> Vector:
     return values[:k] / values.sum()
 
@@ -220,6 +235,14 @@ def approximation_without_s(X: Matrix, k: int) -> tuple[Matrix, float]:
     return U[:, :k] @ Vt[:k], float(np.linalg.norm(X - U[:, :k] @ Vt[:k]))
 
 
+def approximation_with_columns_of_vt(X: Matrix, k: int) -> tuple[Matrix, float]:
+    U, s, Vt = np.linalg.svd(X, full_matrices=False)
+    approximation = (U[:, :k] * s[:k]) @ Vt[:, :k].T
+    return approximation, float(np.linalg.norm(X - approximation))
+
+
+VT_AS_V = "Vt taken for V"
+ROWS_OF_VT = "The SVD's third factor is already transposed: the vectors are its rows."
 NOT_CENTRED = "no centring"
 ABOUT_THE_MEAN = "Variance is measured about the mean, so subtract each column's mean first."
 BY_N = "division by n"
@@ -266,6 +289,11 @@ EXERCISES = [
                 "correlation for covariance",
                 lambda X: pca.covariance_matrix(pca.standardise(X)),
                 "Centre the columns, but leave their scales as they are.",
+            ),
+            Mistake(
+                "one mean for the whole table",
+                lambda X: covariance_about(X, X.mean()),
+                "Each column has its own mean. Check your axis.",
             ),
         ],
     ),
@@ -379,6 +407,7 @@ EXERCISES = [
                 approximation_without_s,
                 "The vectors have length 1. Each layer takes its size from its singular value.",
             ),
+            Mistake(VT_AS_V, approximation_with_columns_of_vt, ROWS_OF_VT),
         ],
     ),
     Exercise(
@@ -419,6 +448,7 @@ EXERCISES = [
                 pca_from_smallest,
                 "`eigh` lists the smallest eigenvalue first, and PCA wants the largest.",
             ),
+            Mistake(VT_AS_V, pca_with_columns_of_vt, ROWS_OF_VT),
         ],
     ),
     Exercise(
@@ -473,7 +503,7 @@ EXERCISES = [
     ),
     Exercise(
         pca.whiten,
-        inputs=samples_and_counts,
+        inputs=samples_to_whiten,
         points=1,
         compare=UpToSign(axis=0),
         mistakes=[

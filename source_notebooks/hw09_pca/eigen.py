@@ -17,6 +17,12 @@ WITHIN = 0.002
 SURDS: dict[str, Any] = {"decimals": 3, "within": WITHIN}
 TYPING = "You may write surds, as in `2*sqrt(7)` or `-1/sqrt(7)`."
 
+WRONG_SIGN = "a sign slip in the eigenvectors"
+CHECK_IT = "Multiply each vector by the 2 × 2 matrix: it should come back as a multiple of itself."
+# Transposing a 2 x 2 rotation also just negates two entries, so the two slips look alike.
+TRANSPOSED = "rows for columns, or a sign slip"
+DOWN_A_COLUMN = f"Each vector goes down a column. {CHECK_IT}"
+
 
 def lowest_terms(vector: Iterable[int]) -> Vector:
     entries = [int(x) for x in vector]
@@ -127,7 +133,9 @@ def eigenvalues_of(yours: Matrix) -> Vector:
 
 def eigenvectors_of(yours: Matrix, values: Vector) -> Matrix:
     """Return the unit vectors that solve the first row of (matrix - value I) v = 0."""
-    (a, b), _ = yours
+    (a, b), (_, d) = yours
+    if b == 0:  # A slip can leave the matrix diagonal, and then its axes are the eigenvectors.
+        return np.eye(2) if a >= d else np.eye(2)[::-1]
     return unit_columns(np.array([[b, b], values - a]))
 
 

@@ -8,8 +8,12 @@ from reference import pca
 from reference.arguments import Matrix, Vector
 
 from .eigen import (
+    CHECK_IT,
+    DOWN_A_COLUMN,
     SURDS,
+    TRANSPOSED,
     TYPING,
+    WRONG_SIGN,
     Eigen,
     agreeing,
     distinct,
@@ -73,8 +77,8 @@ def eigendecomposition(rng: Generator) -> Variant | None:
         hint = "The first column belongs to the first eigenvalue. Check it by multiplying by A."
         slips.append(Slip("eigenvectors in the wrong order", hint, Q=Q[:, ::-1] * flips))
         if not np.allclose(Q * flips, (Q * flips).T):
-            hint = "Each eigenvector goes down a column."
-            slips.append(Slip("rows for columns", hint, Q=(Q * flips).T))
+            slips.append(Slip(TRANSPOSED, DOWN_A_COLUMN, Q=(Q * flips).T))
+    slips += [Slip(WRONG_SIGN, CHECK_IT, Q=Q * flips * [[1], [-1]]) for flips in signs(2)]
     return Variant(
         statement=r"Find the eigendecomposition $A = Q \Lambda Q^\top$ of"
         f" $$A = {tex(eigen.matrix)}$$\n\nGive the eigenvalues"
@@ -276,7 +280,8 @@ def pca_four_points(rng: Generator) -> Variant | None:
                 weight=2,
                 nearest=lambda direction, scores: nearest(direction, scores)[2:],
                 follows=lambda mean, direction: (X - mean) @ direction,
-                **SURDS,
+                decimals=3,
+                within=0.005,  # A direction rounded to 3 decimals meets two coordinates of up to 4.
             ),
             numbers(
                 "explained",

@@ -17,8 +17,12 @@ from autograder.questions import Part, Slip, Variant, numbers, question, tex
 from reference.arguments import Matrix, Vector
 
 from .eigen import (
+    CHECK_IT,
+    DOWN_A_COLUMN,
     SURDS,
+    TRANSPOSED,
     TYPING,
+    WRONG_SIGN,
     Eigen,
     agreeing,
     distinct,
@@ -352,17 +356,17 @@ class Problem:
                     {long_name: long * (np.arange(len(long)) != 1), short_name: short},
                 )
             if not self.repeated:
-                yield (
-                    "rows for columns",
-                    f"This is the transpose of {short_name}. Each vector goes down a column.",
-                    {short_name: short.T, long_name: long},
-                )
+                yield TRANSPOSED, DOWN_A_COLUMN, {short_name: short.T, long_name: long}
             if len(self.A) == 2 and not self.repeated:
                 yield (
                     "U and V exchanged",
                     "The eigenvectors of XᵀX are the columns of V. Those of XXᵀ make U.",
                     {"V": long, "U": short},
                 )
+        # Last, so that any slip above with the same entries keeps its name.
+        for flips in () if self.repeated else signs(2):
+            mirrored = self.short * flips * [[1], [-1]]
+            yield WRONG_SIGN, CHECK_IT, {short_name: mirrored, long_name: self.long}
 
     def _is_right(self, U: Matrix, V: Matrix) -> bool:
         gaps = [U.T @ U - np.eye(len(U)), V.T @ V - np.eye(len(V))]
