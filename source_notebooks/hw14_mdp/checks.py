@@ -26,6 +26,8 @@ AVERAGE = "an average for a maximum"
 ACT_BEST = "An optimal agent takes the best action. Only the outcome is left to chance."
 SIGNED_CHANGE = "a change measured with its sign"
 FALLING = "A value that is falling has not converged. Look at the size of each change."
+ONE_SWEEP = "a stop after one sweep"
+COMPARE_FIRST = "Measure the change before the new values replace the old, or it is always 0."
 
 GIVEN = [mdp.terminal_states, gridworld]
 
@@ -92,6 +94,19 @@ EXERCISES = [
                 DISCOUNT_THE_FUTURE,
             ),
             Mistake(IN_PLACE, mistakes.backup_in_place, OLD_VALUES),
+            Mistake(
+                "a weighted sum averaged again",
+                lambda P, R, policy, v, gamma: (
+                    mdp.bellman_backup(P, R, policy, v, gamma) / R.shape[1]
+                ),
+                "The policy's probabilities add up to 1, so the weighted sum is already the "
+                "average.",
+            ),
+            Mistake(
+                "the reward added for every next state",
+                lambda P, R, policy, v, gamma: mdp.bellman_backup(P, len(P) * R, policy, v, gamma),
+                "An action's reward counts once. Keep it outside the sum over the next states.",
+            ),
         ],
     ),
     Exercise(
@@ -127,6 +142,12 @@ EXERCISES = [
                 ),
                 "The policy may be random: average over all the actions that it might take.",
             ),
+            Mistake(
+                "a pseudoinverse for the singular system",
+                mistakes.solve_by_pseudoinverse,
+                "When γ is 1 the system has many solutions, and least squares picks the shortest. "
+                "You want the one in which terminal states are worth 0.",
+            ),
         ],
     ),
     Exercise(
@@ -153,6 +174,7 @@ EXERCISES = [
                 mistakes.sweeping(keeps_last=False),
                 "When you stop early, return the newest values, not the ones before them.",
             ),
+            Mistake(ONE_SWEEP, mistakes.sweeping(change=lambda steps: 0), COMPARE_FIRST),
         ],
     ),
     Exercise(
@@ -180,6 +202,11 @@ EXERCISES = [
                 lambda q, *args: mdp.greedy_policy(q.T, *args).T,
                 "Each state chooses among its own actions. Check your axis.",
             ),
+            Mistake(
+                "a relative tolerance as well",
+                mistakes.greedy_by_isclose,
+                "`np.isclose` also allows a relative difference of 1e-5 unless told not to.",
+            ),
         ],
     ),
     Exercise(
@@ -202,6 +229,17 @@ EXERCISES = [
                 "only the first best action",
                 mistakes.breaks_ties,
                 "Tied actions share the probability, as in `greedy_policy`.",
+            ),
+            Mistake(
+                "a stop after the first evaluation",
+                mistakes.returns_first_values,
+                "These are the values of the starting policy. Go round again until the policy "
+                "repeats.",
+            ),
+            Mistake(
+                "policies compared by their truth values",
+                mistakes.compares_truth_values,
+                "`a.all() == b.all()` compares two booleans. Compare the policies entry by entry.",
             ),
         ],
     ),
@@ -240,11 +278,7 @@ EXERCISES = [
                 lambda P, R, gamma: mdp.evaluate_policy(P, R, mistakes.uniform(R), gamma),
                 ACT_BEST,
             ),
-            Mistake(
-                "a stop after one sweep",
-                lambda P, R, gamma: R.max(axis=1),
-                "If the old and new values are one and the same array, they never seem to differ.",
-            ),
+            Mistake(ONE_SWEEP, lambda P, R, gamma: R.max(axis=1), COMPARE_FIRST),
             Mistake(SIGNED_CHANGE, mistakes.iterating(change=np.max), FALLING),
             Mistake(
                 "terminal states started away from 0",
@@ -255,6 +289,12 @@ EXERCISES = [
                 REWARD_DISCOUNTED,
                 lambda P, R, gamma: gamma * mdp.policy_iteration(P, R, gamma)[1],
                 ONLY_THE_FUTURE,
+            ),
+            Mistake(
+                "one array for the old and new values",
+                lambda P, R, gamma: mistakes.optimality_in_place(P, R, np.zeros(len(P)), gamma),
+                "`old = v` makes no copy. The two never seem to differ, so the first sweep is the "
+                "last.",
             ),
         ],
     ),

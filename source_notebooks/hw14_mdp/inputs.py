@@ -94,11 +94,17 @@ def with_sweeps(rng: Generator) -> Iterator[Case]:
 def with_clear_optimum(rng: Generator) -> Iterator[Case]:
     """Yield models in which two actions either tie exactly or differ by far more than rounding."""
     while True:
-        cases = [*models(rng), corridor(rng), long_way_round(rng)]
+        cases = [*models(rng), corridor(rng), long_way_round(rng), bandit(rng)]
         optima = (mdp.q_from_v(**case, v=mdp.policy_iteration(**case)[1]) for case in cases)
         gaps = np.concatenate([(q.max(axis=1, keepdims=True) - q).ravel() for q in optima])
         if not ((gaps > 1e-12) & (gaps < 1e-4)).any():
             return iter(cases)
+
+
+def bandit(rng: Generator) -> Case:
+    """One state that every action leaves unchanged. It pays, so it is not terminal."""
+    R = rng.choice([-3.0, -1, 2, 4, 5], (1, 2), replace=False)
+    return {"P": np.ones((1, 2, 1)), "R": R, "gamma": 0.5}
 
 
 def corridor(rng: Generator) -> Case:

@@ -34,6 +34,11 @@ def solve_with_terminals(P: Array, R: Matrix, policy: Matrix, gamma: float) -> V
     return np.linalg.solve(*mdp.bellman_system(P, R, policy, gamma))
 
 
+def solve_by_pseudoinverse(P: Array, R: Matrix, policy: Matrix, gamma: float) -> Vector:
+    M, r = mdp.bellman_system(P, R, policy, gamma)
+    return np.linalg.pinv(M, rcond=1e-12) @ r
+
+
 def solve_changed(change: Callable[[Matrix], Matrix]) -> Callable[..., Vector]:
     """Return an evaluation that solves `change` of the right matrix of the live states."""
 
@@ -62,6 +67,25 @@ def sweeping(
         return v
 
     return evaluate
+
+
+def greedy_by_isclose(q: Matrix, tol: float = 1e-9) -> Matrix:
+    best = np.isclose(q, q.max(axis=1, keepdims=True), atol=tol)
+    return best / best.sum(axis=1, keepdims=True)
+
+
+def returns_first_values(P: Array, R: Matrix, gamma: float) -> tuple[Matrix, Vector]:
+    v = mdp.evaluate_policy(P, R, uniform(R), gamma)
+    return mdp.policy_from_v(P, R, v, gamma), v
+
+
+def compares_truth_values(P: Array, R: Matrix, gamma: float) -> tuple[Matrix, Vector]:
+    policy = uniform(R)
+    while True:
+        v = mdp.evaluate_policy(P, R, policy, gamma)
+        previous, policy = policy, mdp.policy_from_v(P, R, v, gamma)
+        if policy.all() == previous.all():
+            return policy, v
 
 
 def improves_once(P: Array, R: Matrix, gamma: float) -> tuple[Matrix, Vector]:

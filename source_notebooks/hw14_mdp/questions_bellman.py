@@ -102,8 +102,8 @@ def ask_for_equations(states: Sequence[str]) -> str:
     )
     return (
         "Write the Bellman equation of each state, and collect its terms into the form"
-        f" ${form} = k$. You may multiply an equation through by any constant but 0. Then solve"
-        " the equations."
+        f" ${form} = k$. You may multiply an equation through by any constant but 0, but do"
+        " not round its terms. Then solve the equations."
     )
 
 
@@ -112,8 +112,20 @@ def equation_slips(key: Matrix, wrong: list[tuple[str, str, Matrix]]) -> list[Sl
     identity = np.eye(len(key), len(key) + 1, dtype=int)
     unmoved = np.column_stack([(2 * identity - key)[:, :-1], key[:, -1]])
     moving = "The next states' terms change sign when they move to the left-hand side."
-    slips = []
-    for name, hint, equations in [*wrong, ("a sign kept across the equals sign", moving, unmoved)]:
+    negated = np.column_stack([key[:, :-1], -key[:, -1]])
+    staying = "The expected reward stays on the right-hand side, and so keeps its sign."
+    slips = [
+        Slip(
+            "the right-hand side copied",
+            "Move the next states' terms to the left, where they join the state's own value.",
+            equations=np.column_stack([(identity - key)[:, :-1], key[:, -1]]),
+        )
+    ]
+    for name, hint, equations in [
+        *wrong,
+        ("a sign kept across the equals sign", moving, unmoved),
+        ("the reward's sign changed", staying, negated),
+    ]:
         if (equations == key).all():
             continue
         values = solution_of(equations)
