@@ -94,8 +94,10 @@ def _flatten(node: ElementTree.Element) -> str:
         case "msubsup" | "munderover":
             return f"{parts[0]}_{grouped(parts[1])}^{grouped(parts[2])} "
         case "mtable":
-            rows = [[_flatten(cell).strip() for cell in row] for row in node]
+            rows = [[re.sub("^− ", "−", _flatten(cell).strip()) for cell in row] for row in node]
             return "\n" + "\n".join(_aligned(rows, "\xa0")) + "\n"
+        case "mover":
+            return parts[0] + parts[1].strip().replace("ˆ", "\u0302")
         case "mspace":
             return " "
     text = unicodedata.normalize("NFKC", node.text or "").replace("\ufe00", "")

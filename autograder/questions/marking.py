@@ -36,7 +36,6 @@ def mark(variant: Variant, answer: Any) -> Marking:
     values = reading.values
     key = variant.right_answer_near(values)
     marker = _Marker(variant, values, key)
-    slips = _recognise(variant, values, key)
     filler = _filler_parts(variant, values, key)
     earned = possible = 0.0
     for part in variant.parts:
@@ -45,6 +44,7 @@ def mark(variant: Variant, answer: Any) -> Marking:
         weight = part.weight or int(part.field.required.sum())
         earned += weight * (status >= Status.FOLLOWED).sum() / counted.sum()
         possible += weight
+    slips = _recognise(variant, values, marker.statuses)
     return Marking(float(earned / possible), reading, marker.statuses, key, slips)
 
 
@@ -78,6 +78,10 @@ def _no_work(values: Array, key: Array) -> bool:
     return bool(trivial or guess)
 
 
+def _earned(status: Array) -> bool:
+    return bool(np.all(status >= Status.FOLLOWED))
+
+
 def _stray_zero(values: Array, key: Array) -> bool:
     """Tell whether a wrong entry is 0, from which a later 0 would follow with no work."""
     return bool(((values == 0) & (key != 0)).any())
@@ -92,8 +96,6 @@ class _Marker:
         values = self.values[part.name]
         status = np.where(np.isnan(values), Status.BLANK, Status.WRONG)
         self.statuses[part.name] = status
-        if filler:
-            return status
         status[part.agree(values, self.key[part.name])] = Status.RIGHT
         if part.follows:
             self._follow(part, ..., part.follows, (), exact_so_far=True, zeros=False)
@@ -101,10 +103,13 @@ class _Marker:
             order = range(len(values))[:: -1 if part.backwards else 1]
             for before, row in zip(order, order[1:], strict=False):
                 row_pair = np.asarray(values[before]), np.asarray(self.key[part.name][before])
-                if not _no_work(*row_pair):
+                if _earned(status[before]) or not _no_work(*row_pair):
                     right = bool(np.all(status[before] == Status.RIGHT))
                     leading = (row, values[before].copy())
                     self._follow(part, row, part.step, leading, right, _stray_zero(*row_pair))
+        # A repeated value stands only if all of it follows from the student's earlier parts.
+        if filler and not (part.follows and _earned(status) and (status == Status.FOLLOWED).any()):
+            status[status != Status.BLANK] = Status.WRONG
         return status
 
     def _follow(
@@ -122,7 +127,8 @@ class _Marker:
         sources = self.variant.asked_by(part, rule, len(leading))
         for source in (source for source in sources if source is not part):
             mine, key = self.values[source.name], self.key[source.name]
-            if np.isnan(mine).all() or (not source.field.options and _no_work(mine, key)):
+            idle = not (source.field.options or _earned(self.statuses[source.name]))
+            if np.isnan(mine).all() or (idle and _no_work(mine, key)):
                 return
             zeros |= not source.field.options and _stray_zero(mine, key)
             exact_so_far &= bool((self.statuses[source.name] == Status.RIGHT).all())
@@ -146,12 +152,14 @@ class _Marker:
         status[where] = np.where(follows & (status[where] == Status.WRONG), credit, status[where])
 
 
-def _recognise(variant: Variant, values: Values, key: Values) -> list[Slip]:
+def _recognise(variant: Variant, values: Values, statuses: Values) -> list[Slip]:
     """Return the slips that explain the most wrong parts, no part being explained twice."""
+    # Numbers that were carried on can still show the slip behind them. Options match by chance.
     wrong = {
         part.name
         for part in variant.parts
-        if not (part.agree(values[part.name], key[part.name]) | np.isnan(values[part.name])).all()
+        if (statuses[part.name] == Status.WRONG).any()
+        or (not part.field.options and (statuses[part.name] == Status.FOLLOWED).any())
     }
     candidates = []
     for slip in variant.slips if wrong else []:
