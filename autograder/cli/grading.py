@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -98,15 +99,24 @@ def run_grading(
 
 
 def feedback(options: Options) -> None:
-    """write each student's feedback page"""
+    """write each student's feedback page, and a zip of them for the LMS"""
+    from autograder.cli.term_tables import print_feedback_notes
+    from autograder.lms.feedback_zip import write_feedback_zip
+    from autograder.lms.marks import Markbook
     from autograder.reports.feedback import write_feedback
 
     course = current_course()
     name = course.assignment(options.homework)
-    pages = write_feedback(course, name)
-    print(
-        f"Wrote {len(pages)} pages, in {course.path('feedback', name, 'STUDENT').relative_to(course.root)}/"
-    )
+    with course.lock(name):
+        book = Markbook(course)
+        marks = book.marks(name)
+        pages = write_feedback(course, name)
+        archive = write_feedback_zip(course, marks, pages)
+    folder = os.path.relpath(course.path("feedback", name, "STUDENT"))
+    print(f"Wrote {len(pages)} pages, in {folder}/")
+    print(f"To upload to the LMS: {os.path.relpath(archive)}")
+    print_feedback_notes(book, marks)
+    book.note_done("feedback", [marks])
 
 
 def demo(options: Options) -> None:

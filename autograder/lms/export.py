@@ -31,6 +31,16 @@ class Export:
             raise UserError(f"{marks.name} has no points, so its marks cannot be scaled")
         return spell(result.score if out_of is None else result.score * out_of / marks.points)
 
+    def fill(self, row: Row, column: int, marks: Marks, student: str, out_of: float) -> None:
+        """Put a mark in an LMS's sheet. What staff entered for work that we never had stays."""
+        result = marks.results[student]
+        if result.handed_in or result.state is State.EXCUSED or not row[column].strip():
+            row[column] = self.cell(marks, student, out_of)
+
+    def note_rowless(self, marks: Marks, placed: set[str], sheet: str) -> None:
+        if rest := [who for who, r in marks.results.items() if r.handed_in and who not in placed]:
+            self.notes.append(f"{marks.name}: no row in {sheet} for {', '.join(rest)}")
+
 
 def chosen_homeworks(book: Markbook, name: str | None) -> list[Marks]:
     """Return one homework's marks, or those of each that anybody has handed in."""

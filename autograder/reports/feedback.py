@@ -5,6 +5,7 @@ import functools
 import json
 import mimetypes
 import re
+import secrets
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,9 +15,11 @@ from markupsafe import Markup
 
 from autograder.course.folder import Course
 from autograder.course.gradebook import Mark, Standing
+from autograder.course.lateness import Calendar
 from autograder.course.penalties import settle_penalties
 from autograder.errors import UserError
 from autograder.grading import planning
+from autograder.grading.intake import BOOKKEEPING
 from autograder.grading.notebooks import Release, ReleaseCell
 from autograder.markup import to_html
 from autograder.reports.page import code_html, render_page
@@ -47,10 +50,13 @@ def write_feedback(course: Course, name: str) -> list[Path]:
     )
     if not standings:
         raise UserError(f"{name} has no marks yet. Run `sml grade {name}` first")
+    calendar = Calendar(course)
+    lateness = calendar.lateness()
     pages = []
     for student, standing in standings.items():
         folder = course.path("feedback", name, student)
         folder.mkdir(parents=True, exist_ok=True)
+        _prepare_for_exchange(folder, course.path("autograded", name, student))
         for release in releases:
             found = standing.record.notebooks.get(release.name) if standing.record else None
             unreadable = bool(found and found.unreadable)
@@ -65,7 +71,11 @@ def write_feedback(course: Course, name: str) -> list[Path]:
                 standing=standing,
                 points=assignment.points,
                 penalty=sum(standing.penalties.values()),
-                unreadable=unreadable,
+                lateness=str(lateness.get((name, student), "")),
+                excused=student in calendar.rules(name).excused,
+                # Staff may have marked by hand what the grader could not read.
+                ungraded=unreadable and standing.waiting,
+                comments=list(comments[student].values()) if unreadable else [],
                 notes=found.notes if found else [],
                 blocks=list(
                     _blocks(
@@ -76,6 +86,18 @@ def write_feedback(course: Course, name: str) -> list[Path]:
             pages.append(folder / f"{release.name}.html")
             pages[-1].write_text(page, "utf-8", errors="replace")
     return pages
+
+
+def _prepare_for_exchange(folder: Path, autograded: Path) -> None:
+    """Add the two files without which `nbgrader release_feedback` stops for the whole class.
+
+    Only `nbgrader submit` makes them. Other work gets no time, and a secret that nobody can guess.
+    """
+    timestamp, secret = BOOKKEEPING
+    for name, otherwise in ((timestamp, ""), (secret, secrets.token_hex(64))):
+        given = (autograded / name).read_bytes() if (autograded / name).is_file() else b""
+        if given or name == timestamp or not (folder / name).exists():
+            (folder / name).write_bytes(given or otherwise.encode())
 
 
 def _blocks(

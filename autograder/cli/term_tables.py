@@ -1,0 +1,128 @@
+"""What the term's commands print."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import UTC, tzinfo
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from autograder.cli.tables import printable
+from autograder.lms.marks import OUTDATED, Markbook, Marks, State
+from autograder.lms.sheets import spell
+from autograder.lms.status import stages
+
+if TYPE_CHECKING:
+    import sqlalchemy as sa
+
+    from autograder.lms.collect import Collected
+    from autograder.lms.export import Export
+
+
+def print_collected(name: str, outcome: Collected) -> None:
+    source = "plain folders or files" if outcome.lms == "plain" else outcome.lms
+    counts = {"new": outcome.new, "updated": outcome.replaced, "unchanged": outcome.unchanged}
+    lines = [
+        f"Collected {name} from {source}: "
+        + ", ".join(f"{len(v)} {k}" for k, v in counts.items())
+        + "."
+    ]
+    lines += _groups(
+        {
+            "Updated, with any earlier attempt kept in attempts/": outcome.replaced,
+            "Older than the attempt in hand, so not counted (--force counts them)": outcome.older,
+            "Marked LATE by Canvas": outcome.late,
+            "Collected, but matched to nobody on the roster": outcome.strangers,
+            "Nothing handed in": outcome.absent,
+        }
+    )
+    lines += outcome.notes
+    if outcome.left_out:
+        lines += [
+            "Not collected:",
+            *(f"  {path}: {why}" for path, why in sorted(outcome.left_out.items())),
+        ]
+    _print([*lines, f"Next: sml grade {name}"] if outcome.new or outcome.replaced else lines)
+
+
+def export_summary(export: Export, cautions: list[str]) -> list[str]:
+    lines = [*export.notes, *cautions]
+    lines += _groups(
+        {f"Left blank in {column}, {why}": who for (column, why), who in export.blanks.items()}
+    )
+    if any(why == State.MISSING for _, why in export.blanks):
+        lines.append("--missing-as-zero gives 0 where nothing was handed in.")
+    return list(map(printable, lines))
+
+
+def print_feedback_notes(book: Markbook, marks: Marks) -> None:
+    groups = {
+        f"Left out of the zip until `sml grade {marks.name}` is run": marks.having(*OUTDATED),
+        "Their pages say that marking by hand is unfinished": marks.having(State.WAITING),
+    }
+    _print([*book.cautions([marks]), *_groups(groups)])
+
+
+def print_status(book: Markbook) -> None:
+    rows = [["Homework", "Due", "Handed in", "Late", "Stage", "Next"]]
+    found = list(stages(book))
+    for stage in found:
+        due, marks = book.calendar.due(stage.homework), stage.marks
+        counts = ["", ""]
+        if marks and marks.handed_in:
+            late = sum(bool(str(result.lateness)) for result in marks.results.values())
+            counts = [f"{marks.handed_in} of {len(marks.results)}", str(late)]
+        rows.append(
+            [
+                stage.homework,
+                f"{due:%Y-%m-%d %H:%M}" if due else "",
+                *counts,
+                stage.stage,
+                stage.command,
+            ]
+        )
+    homeworks = [stage.marks for stage in found if stage.marks]
+    unreadable = {f"{m.name}, unreadable": m.having(State.UNREADABLE) for m in homeworks}
+    notes = [*book.cautions(homeworks), *_groups(unreadable)]
+    _print(
+        [*_table(rows), *[""] * bool(notes), *notes] if found else ["There are no homeworks yet."]
+    )
+
+
+def print_log(changes: Sequence[sa.Row], zone: tzinfo) -> None:
+    rows = [[f"Noticed ({zone})", "Homework", "Student", "Cell", "Kind", "Change"]]
+    for change in changes:
+        inside = "" if change.notebook == change.assignment else change.notebook
+        rows.append(
+            [
+                f"{change.time.replace(tzinfo=UTC).astimezone(zone):%Y-%m-%d %H:%M}",
+                change.assignment,
+                change.student,
+                "/".join(filter(None, (inside, change.cell))),
+                change.kind,
+                f"{spell(change.old) or 'none'} → {spell(change.new) or 'none'}",
+            ]
+        )
+    _print(_table(rows) if changes else ["No mark has changed."])
+
+
+def _groups(groups: dict[str, list[str]]) -> list[str]:
+    return [f"{title}: {', '.join(students)}" for title, students in groups.items() if students]
+
+
+def _table(rows: list[list[str]]) -> list[str]:
+    """Align the columns, without any that is empty."""
+    columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
+    widths = [max(map(cell_len, column)) + 2 for column in columns]
+    return [
+        "".join(
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
+        for row in zip(*columns, strict=True)
+    ]
+
+
+def _print(lines: Iterable[str]) -> None:
+    for line in lines:
+        print(printable(line))

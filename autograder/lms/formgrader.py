@@ -1,0 +1,38 @@
+"""Opening nbgrader's formgrader on a course."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import sysconfig
+import urllib.parse
+
+from autograder.course.folder import Course
+from autograder.course.penalties import settle_penalties
+
+_SECONDS_TO_STOP = 5
+
+
+def run_formgrader(course: Course, homework: str | None, port: int | None, browser: bool) -> int:
+    """Serve formgrader until it is stopped. Jupyter listens on this machine only, behind a token."""
+    page = "/formgrader/gradebook" + (f"/{urllib.parse.quote(homework)}" if homework else "")
+    command = [sys.executable, "-m", "notebook", "--allow-root", "-y"]
+    command += [f"--JupyterNotebookApp.default_url={page}"]
+    command += [] if port is None else [f"--port={port}"]
+    command += [] if browser else ["--no-browser"]
+    # nbgrader runs `alembic` from the PATH, which lacks our environment unless that was activated.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    settle_penalties(course)
+    with subprocess.Popen(command, cwd=course.root, env=os.environ | {"PATH": path}) as server:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            server.wait()
+        except KeyboardInterrupt:
+            server.terminate()
+            # Jupyter can miss a signal that comes while it is starting.
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                server.wait(_SECONDS_TO_STOP)
+            server.kill()
+    settle_penalties(course)
+    return max(server.returncode, 0)

@@ -1,0 +1,52 @@
+"""Each homework's stage in the term, and the command that takes it further."""
+
+import glob
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.folder import Course
+from autograder.lms.marks import OUTDATED, Markbook, Marks, State
+
+
+@dataclass
+class Stage:
+    homework: str
+    stage: str
+    command: str
+    marks: Marks | None = None
+
+
+def stages(book: Markbook) -> Iterator[Stage]:
+    course = book.course
+    for name in sorted({*book.released, *_written(course)}):
+        if name in book.released:
+            marks = book.marks(name)
+            yield Stage(name, *_progress(book, marks), marks)
+        else:
+            command = "sml release" if course.homework(name) else "nbgrader generate_assignment"
+            yield Stage(name, "not released", f"{command} {name}")
+
+
+def _written(course: Course) -> set[str]:
+    before, _, after = str(course.path("source", "*")).rpartition("*")
+    sources = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}/*.ipynb")
+    names = {Path(path[len(before) :]).parts[0] for path in sources}
+    return names | {path.parent.name for path in course.content.glob("*/notebook.md")}
+
+
+def _progress(book: Markbook, marks: Marks) -> tuple[str, str]:
+    name = marks.name
+    if not marks.handed_in:
+        return "released", f"sml collect {name} DOWNLOAD"
+    if outdated := marks.having(*OUTDATED):
+        return f"{len(outdated)} to grade", f"sml grade {name}"
+    if waiting := marks.having(State.WAITING):
+        return f"{len(waiting)} to mark by hand", f"sml formgrader {name}"
+    if not book.is_done("feedback", marks):
+        return "graded", f"sml feedback {name}"
+    if not book.is_done("export", marks):
+        return "feedback written", "sml export"
+    if unreadable := marks.having(State.UNREADABLE):
+        return f"{len(unreadable)} unreadable", f"sml formgrader {name}"
+    return "exported", ""
