@@ -102,7 +102,8 @@ def feedback(name: str, points: float, variant: Variant, marking: Marking) -> Me
 
 
 def _listed(headings: tuple[str, ...]) -> str:
-    return f": {', '.join(headings)}" if headings else ""
+    telling = headings and headings[0] not in ("row 1", "column 1")
+    return f": {', '.join(headings)}" if telling else ""
 
 
 def _tables(variant: Variant, entry: Callable[[Part, tuple[int, ...]], str]) -> str:
