@@ -1,23 +1,9 @@
 """Activation functions and their derivatives. Each acts on every entry of an array."""
 
-from typing import Any
-
 import numpy as np
 
-from reference.arguments import Array, Rule, Sizes, checked
+from reference.arguments import Array, checked, one_of
 from reference.classification import sigmoid
-
-
-def one_of(*names: str) -> Rule:
-    """A string from this list."""
-
-    def check(name: str, value: Any, sizes: Sizes) -> str:
-        if not isinstance(value, str) or value not in names:
-            raise ValueError(f"{name} must be one of {', '.join(names)}, not {value!r}")
-        return value
-
-    return check
-
 
 ACTIVATION = one_of("sigmoid", "tanh", "softplus", "relu")
 

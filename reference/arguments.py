@@ -91,9 +91,13 @@ class Scalar:
         return value
 
 
+SIGNS = Labels("n", (-1, 1))
+BINARY = Labels("n", (0, 1))
+FINITE = Scalar("a finite number", lambda x: abs(x) < math.inf)
 POSITIVE = Scalar("a positive number", lambda x: x > 0)
 NON_NEGATIVE = Scalar("zero or more", lambda x: x >= 0)
 UNIT_INTERVAL = Scalar("between 0 and 1", lambda x: 0 <= x <= 1)
+POSITIVE_FRACTION = Scalar("above 0 and at most 1", lambda x: 0 < x <= 1)
 COUNT = Scalar("a whole number, zero or more", lambda x: isinstance(x, Integral) and int(x) >= 0)
 POSITIVE_COUNT = Scalar("a whole number above 0", lambda x: isinstance(x, Integral) and int(x) > 0)
 
@@ -101,6 +105,85 @@ POSITIVE_COUNT = Scalar("a whole number above 0", lambda x: isinstance(x, Integr
 def probabilities(axes: str) -> Reals:
     """An array with entries from 0 to 1, give or take rounding."""
     return Reals(axes, low=0, high=1 + 1e-9)
+
+
+def positive(axes: str) -> Rule:
+    """An array whose entries are all above zero."""
+
+    def check(name: str, value: Any, sizes: Sizes) -> Array:
+        array = Reals(axes)(name, value, sizes)
+        if (array <= 0).any():
+            raise ValueError(f"{name} must be positive")
+        return array
+
+    return check
+
+
+def distribution(axes: str) -> Rule:
+    """Probabilities that sum to 1 over the whole array."""
+
+    def check(name: str, value: Any, sizes: Sizes) -> Array:
+        array = probabilities(axes)(name, value, sizes)
+        if abs(array.sum() - 1) > 1e-6:
+            raise ValueError(f"{name} must sum to 1, not {array.sum()}")
+        return array
+
+    return check
+
+
+def distributions(axes: str) -> Rule:
+    """Probabilities that sum to 1 over the last axis."""
+
+    def check(name: str, value: Any, sizes: Sizes) -> Array:
+        array = probabilities(axes)(name, value, sizes)
+        if np.any(abs(array.sum(axis=-1) - 1) > 1e-6):
+            raise ValueError(f"{name} must sum to 1 over its last axis")
+        return array
+
+    return check
+
+
+def one_of(*names: str) -> Rule:
+    """A string from this list."""
+
+    def check(name: str, value: Any, sizes: Sizes) -> str:
+        if not isinstance(value, str) or value not in names:
+            raise ValueError(f"{name} must be one of {', '.join(names)}, not {value!r}")
+        return value
+
+    return check
+
+
+def symmetric(name: str, value: Any, sizes: Sizes) -> Matrix:
+    """A symmetric (d, d) matrix."""
+    matrix = Reals("d d")(name, value, sizes)
+    if abs(matrix - matrix.T).max() > 1e-8 * abs(matrix).max():
+        raise ValueError(f"{name} must be symmetric")
+    return matrix
+
+
+def positive_definite(name: str, value: Any, sizes: Sizes) -> Matrix:
+    """A positive definite (d, d) matrix."""
+    matrix = symmetric(name, value, sizes)
+    try:
+        np.linalg.cholesky(matrix.astype(float))
+    except np.linalg.LinAlgError:
+        raise ValueError(f"{name} must be positive definite") from None
+    return matrix
+
+
+def independent_columns(name: str, value: Any, sizes: Sizes) -> Matrix:
+    """An (n, d) design whose unpenalised weights must be unique."""
+    X = Reals("n d")(name, value, sizes)
+    scales = np.abs(X).max(axis=0)
+    if not scales.all() or np.linalg.matrix_rank(X / scales) < X.shape[1]:
+        raise ValueError(f"the columns of {name} are dependent, so the weights are not unique")
+    return X
+
+
+def precisions(name: str, value: Any, sizes: Sizes) -> Vector:
+    """A prior precision: one positive number, or one for each of the d weights."""
+    return positive("d" if np.ndim(value) else "")(name, value, sizes)
 
 
 def checked(**rules: str | Rule) -> Callable[[Function], Function]:
@@ -126,6 +209,27 @@ def checked(**rules: str | Rule) -> Callable[[Function], Function]:
             return function(*positional, **kwargs)
 
         return cast(Function, validated)
+
+    return decorate
+
+
+def jointly(condition: Callable[..., None]) -> Callable[[Function], Function]:
+    """Call `condition` first, with the arguments that it names. Place this below `checked`."""
+    names = list(inspect.signature(condition).parameters)
+
+    def decorate(function: Function) -> Function:
+        parameters = inspect.signature(function).parameters
+        defaults = {name: p.default for name, p in parameters.items() if p.default is not p.empty}
+
+        @functools.wraps(function)
+        def guarded(*args: Any, **kwargs: Any) -> Any:
+            given = defaults | dict(zip(parameters, args, strict=False)) | kwargs
+            # A missing argument is left for the call itself to report.
+            if all(name in given for name in names):
+                condition(*(given[name] for name in names))
+            return function(*args, **kwargs)
+
+        return cast(Function, guarded)
 
     return decorate
 

@@ -11,8 +11,7 @@ moving-average terms instead, so their coefficients are -theta.
 
 import numpy as np
 
-from reference.arguments import COUNT, POSITIVE, POSITIVE_COUNT, Array, Vector, checked
-from reference.preconditions import jointly
+from reference.arguments import COUNT, POSITIVE, POSITIVE_COUNT, Array, Vector, checked, jointly
 
 
 def _stationary(phi: Vector) -> None:

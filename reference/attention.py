@@ -4,21 +4,13 @@ The course's gating form keeps keys in columns and returns one entry for each ke
 of the Transformer keeps keys in rows and sums the weighted values.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.special import expit, softmax
 
-from reference.arguments import Matrix, Sizes, Vector, checked
+from reference.arguments import Matrix, Vector, checked, one_of
 
 
-def _squash(name: str, value: Any, sizes: Sizes) -> str:
-    if value not in ("softmax", "sigmoid"):
-        raise ValueError(f'{name} must be "softmax" or "sigmoid", not {value!r}')
-    return value
-
-
-@checked(query="d", keys="d n", values="n", squash=_squash)
+@checked(query="d", keys="d n", values="n", squash=one_of("softmax", "sigmoid"))
 def gating_attention(
     query: Vector, keys: Matrix, values: Vector, squash: str = "softmax"
 ) -> Vector:

@@ -13,6 +13,7 @@ from reference.arguments import (
     NON_NEGATIVE,
     POSITIVE,
     POSITIVE_COUNT,
+    POSITIVE_FRACTION,
     UNIT_INTERVAL,
     Array,
     Index,
@@ -25,7 +26,6 @@ from reference.arguments import (
 )
 
 _DRAW = Scalar("at least 0 and below 1", lambda x: 0 <= x < 1)
-_STEP = Scalar("above 0 and at most 1", lambda x: 0 < x <= 1)
 
 
 @checked(count=COUNT)
@@ -40,7 +40,7 @@ def incremental_mean(estimate: float, count: int, reward: float) -> float:
     return estimate + (reward - estimate) / (count + 1)
 
 
-@checked(rewards="n", step_size=_STEP)
+@checked(rewards="n", step_size=POSITIVE_FRACTION)
 def constant_step_estimates(initial: float, rewards: Vector, step_size: float) -> Vector:
     """Return an arm's estimate after each reward, when every update has the same step size.
 
@@ -129,7 +129,7 @@ def ucb1_choice(values: Vector, counts: Indices, c: float = 2**0.5) -> int:
     return int((values + c * np.sqrt(np.log(sum(counts)) / counts)).argmax())
 
 
-@checked(payouts="T K", epsilon=UNIT_INTERVAL, coins="T", picks="T", step_size=_STEP)
+@checked(payouts="T K", epsilon=UNIT_INTERVAL, coins="T", picks="T", step_size=POSITIVE_FRACTION)
 def run_epsilon_greedy(
     payouts: Matrix,
     epsilon: float,
@@ -216,7 +216,7 @@ def hoeffding_bound(n: int, margin: float, width: float = 1.0) -> float:
     return np.exp(-2 * n * (margin / width) ** 2)
 
 
-@checked(n=POSITIVE_COUNT, risk=_STEP, width=POSITIVE)
+@checked(n=POSITIVE_COUNT, risk=POSITIVE_FRACTION, width=POSITIVE)
 def hoeffding_margin(n: int, risk: float, width: float = 1.0) -> float:
     """Return the margin whose Hoeffding bound is `risk`. A risk of t**-4 gives UCB1's bonus."""
     return width * np.sqrt(-np.log(risk) / (2 * n))

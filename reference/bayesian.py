@@ -4,32 +4,20 @@
 mean 0 and precision `alpha`; the noise has precision `beta`. Logarithms are natural.
 """
 
-from typing import Any
-
 import numpy as np
 
 from reference.arguments import (
+    BINARY,
     POSITIVE,
     POSITIVE_COUNT,
-    Labels,
     Matrix,
-    Reals,
     Rule,
-    Sizes,
     Vector,
     checked,
+    precisions,
     probabilities,
 )
 from reference.classification import sigmoid, softmax
-
-
-def precisions(name: str, value: Any, sizes: Sizes) -> Vector:
-    """The rule for a prior precision: one positive number, or one for each of the d weights."""
-    array = Reals("d" if np.ndim(value) else "")(name, value, sizes)
-    if (array <= 0).any():
-        raise ValueError(f"{name} must be positive")
-    return array
-
 
 _DATA: dict[str, str | Rule] = {"Phi": "n d", "y": "n"}
 _BELIEF: dict[str, str | Rule] = {"mean": "d?", "cov": "d? d?"}
@@ -182,7 +170,7 @@ def laplace_approximation(log_peak: float, hessian: Matrix) -> tuple[Matrix, flo
     return np.linalg.inv(-hessian), log_peak + np.log(2 * np.pi / curvatures).sum() / 2
 
 
-@checked(Phi="n d", y=Labels("n", (0, 1)), alpha=precisions)
+@checked(Phi="n d", y=BINARY, alpha=precisions)
 def bayesian_logistic(
     Phi: Matrix, y: Vector, alpha: float | Vector
 ) -> tuple[Vector, Matrix, float]:

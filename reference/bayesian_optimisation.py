@@ -8,23 +8,22 @@ from scipy.special import ndtr
 
 from reference.arguments import (
     COUNT,
+    FINITE,
     NON_NEGATIVE,
     POSITIVE,
     Index,
     Indices,
     Matrix,
     Reals,
-    Scalar,
     Vector,
     checked,
 )
 from reference.gaussian_processes import gp_predict
 
 _SD = Reals("m", low=0)
-_BEST = Scalar("a finite number", lambda x: abs(x) < np.inf)
 
 
-@checked(mean="m", sd=_SD, best=_BEST)
+@checked(mean="m", sd=_SD, best=FINITE)
 def probability_of_improvement(mean: Vector, sd: Vector, best: float) -> Vector:
     """Return P(f > best) at each candidate, where f ~ N(mean, sd^2).
 
@@ -41,7 +40,7 @@ def probability_of_improvement(mean: Vector, sd: Vector, best: float) -> Vector:
     return np.where(sd > 0, ndtr(z), mean > best)
 
 
-@checked(mean="m", sd=_SD, best=_BEST)
+@checked(mean="m", sd=_SD, best=FINITE)
 def expected_improvement(mean: Vector, sd: Vector, best: float) -> Vector:
     """Return E[max(f - best, 0)] at each candidate, where f ~ N(mean, sd^2).
 

@@ -4,15 +4,15 @@ Points are rows, and no function adds a column of ones. Labels count from 0, exc
 perceptron takes -1 and +1. Losses are means over the points, and logarithms are natural.
 """
 
-from typing import Any
-
 import numpy as np
 
 from reference.arguments import (
+    BINARY,
     COUNT,
     NON_NEGATIVE,
     POSITIVE,
     POSITIVE_COUNT,
+    SIGNS,
     Array,
     Index,
     Indices,
@@ -20,14 +20,13 @@ from reference.arguments import (
     Matrix,
     Reals,
     Rule,
-    Sizes,
     Vector,
     checked,
+    independent_columns,
 )
+from reference.regression import least_squares_outputs
 
-_SIGNS = Labels("n", (-1, 1))
-_BINARY = Labels("n", (0, 1))
-_LOGISTIC: dict[str, str | Rule] = {"X": "n d", "theta": "d", "y": _BINARY, "lam": NON_NEGATIVE}
+_LOGISTIC: dict[str, str | Rule] = {"X": "n d", "theta": "d", "y": BINARY, "lam": NON_NEGATIVE}
 _SOFTMAX: dict[str, str | Rule] = {
     "X": "n d",
     "theta": "d k",
@@ -36,16 +35,7 @@ _SOFTMAX: dict[str, str | Rule] = {
 }
 
 
-def independent_columns(name: str, value: Any, sizes: Sizes) -> Matrix:
-    """The rule for an (n, d) design whose unpenalised weights must be unique."""
-    X = Reals("n d")(name, value, sizes)
-    scales = np.abs(X).max(axis=0)
-    if not scales.all() or np.linalg.matrix_rank(X / scales) < X.shape[1]:
-        raise ValueError(f"the columns of {name} are dependent, so the weights are not unique")
-    return X
-
-
-@checked(X="n d", y=_SIGNS, max_epochs=COUNT)
+@checked(X="n d", y=SIGNS, max_epochs=COUNT)
 def perceptron(X: Matrix, y: Vector, max_epochs: int = 100) -> tuple[Vector, int]:
     """Train a perceptron from theta = 0, visiting the rows in order in every epoch.
 
@@ -139,7 +129,7 @@ def logistic_gradient(theta: Vector, X: Matrix, y: Vector, lam: float = 0.0) -> 
     return X.T @ (sigmoid(X @ theta) - y) / len(X) + lam * theta
 
 
-@checked(X=independent_columns, y=_BINARY)
+@checked(X=independent_columns, y=BINARY)
 def logistic_irls(X: Matrix, y: Vector) -> Vector:
     """Return the theta that minimises the unpenalised logistic loss, by Newton's method (IRLS).
 
@@ -259,7 +249,7 @@ def least_squares_classifier(X: Matrix, y: Indices, k: int) -> Matrix:
 
     Predict the class with the largest entry of x @ weights. The entries are not probabilities.
     """
-    return np.linalg.lstsq(X, one_hot(y, k), rcond=None)[0]
+    return least_squares_outputs(X, one_hot(y, k))
 
 
 @checked(X="n d", y=Index("n"))
@@ -272,7 +262,7 @@ def class_statistics(X: Matrix, y: Indices) -> tuple[Matrix, Matrix]:
     return means, deviations.T @ deviations
 
 
-@checked(X="n d", y=_BINARY)
+@checked(X="n d", y=BINARY)
 def fisher_direction(X: Matrix, y: Vector) -> Vector:
     """Return a w that maximises Fisher's ratio, (w . (m_1 - m_0))^2 / (w S_W w).
 
@@ -293,7 +283,7 @@ def fisher_direction(X: Matrix, y: Vector) -> Vector:
     return np.linalg.solve(deviations.T @ deviations, mean_1 - mean_0)
 
 
-@checked(X="n d", w="d", y=_BINARY)
+@checked(X="n d", w="d", y=BINARY)
 def fisher_ratio(w: Vector, X: Matrix, y: Vector) -> float:
     """Return the squared gap between the projected class means, over the projected scatter."""
     if y.min() == y.max():

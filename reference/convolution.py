@@ -17,8 +17,8 @@ from reference.arguments import (
     Rule,
     Sizes,
     checked,
+    jointly,
 )
-from reference.preconditions import jointly
 
 Shape = tuple[int, ...]
 

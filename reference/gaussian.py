@@ -3,30 +3,10 @@
 Points are rows. `cov` is always a covariance, never its inverse. Logarithms are natural.
 """
 
-from typing import Any
-
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from reference.arguments import Matrix, Reals, Sizes, Vector, checked
-
-
-def symmetric(name: str, value: Any, sizes: Sizes) -> Matrix:
-    """The rule, for `checked`, that an argument is a symmetric (d, d) matrix."""
-    matrix = Reals("d d")(name, value, sizes)
-    if abs(matrix - matrix.T).max() > 1e-8 * abs(matrix).max():
-        raise ValueError(f"{name} must be symmetric")
-    return matrix
-
-
-def positive_definite(name: str, value: Any, sizes: Sizes) -> Matrix:
-    """The rule, for `checked`, that an argument is a positive definite (d, d) matrix."""
-    matrix = symmetric(name, value, sizes)
-    try:
-        np.linalg.cholesky(matrix.astype(float))
-    except np.linalg.LinAlgError:
-        raise ValueError(f"{name} must be positive definite") from None
-    return matrix
+from reference.arguments import Matrix, Vector, checked, positive_definite, symmetric
 
 
 @checked(X="n d", mean="d", cov=positive_definite)

@@ -10,6 +10,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.optimize import minimize
 
 from reference.arguments import NON_NEGATIVE, POSITIVE, Array, Matrix, Reals, Vector, checked
+from reference.clustering import squared_distances
 from reference.kernels import rbf_gram
 
 
@@ -164,7 +165,7 @@ def fit_hyperparameters(X: Matrix, y: Vector, starts: Matrix) -> tuple[Vector, f
     """
     if starts.shape[1] != 5 or (starts <= 0).any():
         raise ValueError("each start must be 5 positive numbers: theta, then the noise variance")
-    distances, inner, identity = ((X[:, None] - X) ** 2).sum(axis=2), X @ X.T, np.eye(len(y))
+    distances, inner, identity = squared_distances(X, X), X @ X.T, np.eye(len(y))
 
     def loss(logs: Vector) -> tuple[float, Vector]:
         scale, rate, constant, slope, noise_var = np.exp(logs)

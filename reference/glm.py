@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln, logit
 
-from reference.arguments import Matrix, Rule, Vector, checked
-from reference.classification import independent_columns, sigmoid
+from reference.arguments import Matrix, Rule, Vector, checked, independent_columns, one_of
+from reference.classification import sigmoid
 
 Elementwise = Callable[[Vector], Vector]
 
@@ -88,7 +88,8 @@ def fit_glm(X: Matrix, y: Vector, family: str) -> Vector:
     """
     model = _family(family, y)
 
-    def loss(scores: Vector) -> float:
+    def loss(theta: Vector) -> float:
+        scores = X @ theta
         with np.errstate(over="ignore"):
             return np.mean(model.log_partition(scores) - y * scores)
 
@@ -100,16 +101,25 @@ def fit_glm(X: Matrix, y: Vector, family: str) -> Vector:
         if np.abs(X @ step).max() < 1e-8 * max(1, np.abs(scores).max()):
             return theta + step
         # Far from the optimum a full step can overshoot, as it does for large counts.
-        current = loss(scores)
-        while loss(scores + X @ step) > current + 1e-12 * max(1, abs(current)):
-            step = step / 2
-        theta = theta + step
+        theta = damped_step(loss, theta, step)
     raise ValueError("the weights keep growing: the likelihood has no maximum on these data")
 
 
+def damped_step(
+    loss: Callable[[Vector], float], point: Vector, step: Vector, rounding: float = 1e-12
+) -> Vector:
+    """Return point + step, halving the step until the loss rises by no more than `rounding`.
+
+    That allowance is relative to 1 + |loss|.
+    """
+    current = loss(point)
+    while loss(point + step) > current + rounding * (1 + abs(current)):
+        step = step / 2
+    return point + step
+
+
 def _family(name: str, y: Vector | None = None) -> Family:
-    if name not in FAMILIES:
-        raise ValueError(f"family must be one of {', '.join(FAMILIES)}, not {name!r}")
+    one_of(*FAMILIES)("family", name, {})
     if y is not None and not FAMILIES[name].allows(y).all():
         raise ValueError(f"y holds a value that the {name} family cannot produce")
     return FAMILIES[name]

@@ -9,10 +9,19 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_solve, solve_triangular
 
-from reference.arguments import POSITIVE, POSITIVE_COUNT, Labels, Matrix, Reals, Vector, checked
+from reference.arguments import (
+    BINARY,
+    POSITIVE,
+    POSITIVE_COUNT,
+    Matrix,
+    Reals,
+    Vector,
+    checked,
+)
 from reference.classification import sigmoid
+from reference.glm import damped_step
 
-_fitting = checked(K="n n", y=Labels("n", (0, 1)), tol=POSITIVE, max_steps=POSITIVE_COUNT)
+_fitting = checked(K="n n", y=BINARY, tol=POSITIVE, max_steps=POSITIVE_COUNT)
 
 
 class Approximation(NamedTuple):
@@ -41,9 +50,7 @@ def laplace(K: Matrix, y: Vector, tol: float = 1e-8, max_steps: int = 100) -> Ap
         if np.abs(K @ step).max() < tol * (1 + np.abs(f).max()):
             return Approximation(precision, shift, height - np.log(L.diagonal()).sum())
         # Under a wide prior, a full Newton step can overshoot.
-        while log_joint(a + step) < height - tol * (1 + abs(height)):
-            step /= 2
-        a += step
+        a = damped_step(lambda a: -log_joint(a), a, step, tol)
     raise RuntimeError(f"Newton's method did not converge in {max_steps} steps")
 
 

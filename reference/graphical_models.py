@@ -23,9 +23,13 @@ from reference.arguments import (
     Sizes,
     Vector,
     checked,
+    distribution,
+    distributions,
+    positive,
+    positive_definite,
     probabilities,
+    symmetric,
 )
-from reference.gaussian import positive_definite, symmetric
 from reference.graphs import (
     DISJOINT_SETS,
     Graph,
@@ -42,9 +46,7 @@ Parents = Sequence[Sequence[int]]
 
 
 def _joint(name: str, value: Any, sizes: Sizes) -> Array:
-    joint = probabilities("...")(name, value, sizes)
-    if abs(joint.sum() - 1) > 1e-6:
-        raise ValueError(f"{name} must sum to 1, not {joint.sum()}")
+    joint = distribution("...")(name, value, sizes)
     if sizes.setdefault("nodes", joint.ndim) != joint.ndim:
         raise ValueError(f"{name} must have {sizes['nodes']} axes, one for each node")
     sizes.update({f"x{v}": size for v, size in enumerate(joint.shape)})
@@ -79,10 +81,7 @@ def _network(name: str, value: Any, sizes: Sizes) -> list[list[int]]:
 
 def _conditionals(name: str, value: Any, sizes: Sizes) -> list[Array]:
     tables = _factors(name, value, sizes)
-    for v, table in enumerate(tables):
-        if np.any(abs(table.sum(axis=-1) - 1) > 1e-6):
-            raise ValueError(f"{name}[{v}] must sum to 1 over its last axis")
-    return tables
+    return [distributions("...")(f"{name}[{v}]", table, sizes) for v, table in enumerate(tables)]
 
 
 def _n_values(name: str, value: Any, sizes: Sizes) -> list[int]:
@@ -108,13 +107,6 @@ def _network_weights(name: str, value: Any, sizes: Sizes) -> Matrix:
     if not is_dag([np.flatnonzero(row) for row in weights]):
         raise ValueError(f"the non-zero entries of {name} make a directed cycle")
     return weights
-
-
-def _variances(name: str, value: Any, sizes: Sizes) -> Vector:
-    variances = Reals("d")(name, value, sizes)
-    if (variances <= 0).any():
-        raise ValueError(f"{name} must be positive")
-    return variances
 
 
 def _couplings(name: str, value: Any, sizes: Sizes) -> Matrix:
@@ -237,7 +229,7 @@ def joint_parameter_count(n_values: Sequence[int]) -> int:
     return math.prod(n_values) - 1
 
 
-@checked(weights=_network_weights, variances=_variances)
+@checked(weights=_network_weights, variances=positive("d"))
 def network_precision(weights: Matrix, variances: Vector) -> Matrix:
     """Return the precision (inverse covariance) of a linear-Gaussian network.
 

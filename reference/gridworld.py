@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from reference.arguments import UNIT_INTERVAL, Array, Matrix, checked
-from reference.preconditions import jointly
+from reference.arguments import UNIT_INTERVAL, Array, Matrix, checked, jointly
 
 Cell = tuple[int, int]
 Jumps = Mapping[Cell, tuple[Cell, float]]

@@ -14,32 +14,18 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from reference.arguments import (
-    Array,
     Index,
     Indices,
     Matrix,
     Rule,
     Scalar,
-    Sizes,
     Vector,
     checked,
-    probabilities,
+    distribution,
+    positive_definite,
 )
-from reference.gaussian import positive_definite
 
 _BASE = Scalar("a number above 1", lambda base: 1 < base < math.inf)
-
-
-def distribution(axes: str) -> Rule:
-    """The rule, for `checked`, that an argument holds probabilities that sum to 1."""
-
-    def check(name: str, value: Any, sizes: Sizes) -> Array:
-        array = probabilities(axes)(name, value, sizes)
-        if abs(array.sum() - 1) > 1e-6:
-            raise ValueError(f"{name} must sum to 1, not {array.sum()}")
-        return array
-
-    return check
 
 
 def _real_distribution(axes: str) -> Rule:

@@ -16,8 +16,8 @@ from reference.arguments import (
     Reals,
     Vector,
     checked,
+    distribution,
 )
-from reference.information import distribution
 
 _COUNTS = Reals("n W", low=0)
 

@@ -5,8 +5,6 @@ to state t, and R[s, a] is its expected reward. policy[s, a] is the probability 
 A terminal state is absorbing with reward 0, so its value is 0, and then gamma may be 1.
 """
 
-from typing import Any
-
 import numpy as np
 
 from reference.arguments import (
@@ -20,24 +18,11 @@ from reference.arguments import (
     Indices,
     Matrix,
     Rule,
-    Sizes,
     Vector,
     checked,
-    probabilities,
+    distributions,
+    jointly,
 )
-from reference.preconditions import jointly
-
-
-def _distributions(axes: str) -> Rule:
-    """Probabilities that sum to 1 over the last axis."""
-
-    def check(name: str, value: Any, sizes: Sizes) -> Array:
-        array = probabilities(axes)(name, value, sizes)
-        if (abs(array.sum(axis=-1) - 1) > 1e-6).any():
-            raise ValueError(f"{name} must sum to 1 over its last axis")
-        return array
-
-    return check
 
 
 def _episodes_end(P: Array, R: Matrix, policy: Matrix, gamma: float) -> None:
@@ -55,9 +40,9 @@ def _episodes_end(P: Array, R: Matrix, policy: Matrix, gamma: float) -> None:
         )
 
 
-_DYNAMICS = _distributions("S A S")
+_DYNAMICS = distributions("S A S")
 _MODEL: dict[str, str | Rule] = {"P": _DYNAMICS, "R": "S A", "gamma": UNIT_INTERVAL}
-_POLICY = _distributions("S A")
+_POLICY = distributions("S A")
 
 
 @checked(rewards="T?", gamma=UNIT_INTERVAL)

@@ -15,9 +15,9 @@ from reference.arguments import (
     Sizes,
     Vector,
     checked,
+    positive,
     probabilities,
 )
-from reference.network_regularisers import positive
 from reference.two_layer import NETWORK, Widths, backpropagate, run_network
 
 Mixture = tuple[Matrix, Array, Matrix]

@@ -24,6 +24,9 @@ from reference.arguments import (
     Sizes,
     Vector,
     checked,
+    distribution,
+    distributions,
+    one_of,
     probabilities,
 )
 from reference.clustering import kmeans_restarts, squared_distances
@@ -31,13 +34,6 @@ from reference.gaussian import gaussian_log_density
 
 Mixture = tuple[Vector, Matrix, Array]
 Fit = tuple[Vector, Matrix, Array, Vector]
-
-
-def _weights(name: str, value: Any, sizes: Sizes) -> Vector:
-    weights = probabilities("k")(name, value, sizes)
-    if abs(weights.sum() - 1) > 1e-6:
-        raise ValueError(f"{name} must sum to 1, not {weights.sum()}")
-    return weights
 
 
 def _variances(name: str, value: Any, sizes: Sizes) -> Vector:
@@ -48,16 +44,15 @@ def _variances(name: str, value: Any, sizes: Sizes) -> Vector:
 
 
 def _soft_labels(name: str, value: Any, sizes: Sizes) -> Matrix:
-    resp = probabilities("n k")(name, value, sizes)
-    if (abs(resp.sum(axis=1) - 1) > 1e-6).any():
-        raise ValueError(f"each row of {name} must sum to 1")
+    resp = distributions("n k")(name, value, sizes)
     if not resp.any(axis=0).all():
         raise ValueError(f"{name} gives a component no points, so it has no mean")
     return resp
 
 
-_MIXTURE: dict[str, str | Rule] = {"weights": _weights, "means": "k d", "variances": _variances}
-_FULL: dict[str, str | Rule] = {"weights": _weights, "means": "k d", "covs": "k d d"}
+_WEIGHTS = distribution("k")
+_MIXTURE: dict[str, str | Rule] = {"weights": _WEIGHTS, "means": "k d", "variances": _variances}
+_FULL: dict[str, str | Rule] = {"weights": _WEIGHTS, "means": "k d", "covs": "k d d"}
 
 
 @checked(X="n d", **_MIXTURE)
@@ -173,12 +168,10 @@ def bic(X: Matrix, weights: Vector, means: Matrix, variances: Vector) -> float:
     return free / 2 * np.log(len(X)) - mixture_log_likelihood(X, weights, means, variances)
 
 
-@checked(k=POSITIVE_COUNT, d=POSITIVE_COUNT)
+@checked(k=POSITIVE_COUNT, d=POSITIVE_COUNT, covariance=one_of("spherical", "diagonal", "full"))
 def parameter_count(k: int, d: int, covariance: str = "spherical") -> int:
     """Return the free parameters of k components that are "spherical", "diagonal" or "full"."""
     shapes = {"spherical": 1, "diagonal": d, "full": d * (d + 1) // 2}
-    if covariance not in shapes:
-        raise ValueError(f"covariance must be one of {', '.join(shapes)}, not {covariance!r}")
     return (k - 1) + k * d + k * shapes[covariance]
 
 

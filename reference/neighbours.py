@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.spatial.distance import cdist
 
-from reference.arguments import POSITIVE, POSITIVE_COUNT, Index, Indices, Matrix, checked
+from reference.arguments import POSITIVE, POSITIVE_COUNT, Index, Indices, Matrix, checked, one_of
 from reference.clustering import kmeans_restarts
 
 NOISE = -1
@@ -22,7 +22,7 @@ _LINKAGES = {
 }
 
 
-@checked(X="n d")
+@checked(X="n d", linkage=one_of(*_LINKAGES))
 def agglomerate(X: Matrix, linkage: str = "average") -> Matrix:
     """Merge the two nearest clusters again and again, starting from single points.
 
@@ -35,8 +35,6 @@ def agglomerate(X: Matrix, linkage: str = "average") -> Matrix:
         (n - 1, 4), as SciPy's `dendrogram` draws it. Row t holds the two clusters merged, their
         distance, and the size of their union, which is cluster n + t.
     """
-    if linkage not in _LINKAGES:
-        raise ValueError(f"linkage must be one of {', '.join(_LINKAGES)}, not {linkage!r}")
     n = len(X)
     D = cdist(X, X)
     np.fill_diagonal(D, np.inf)

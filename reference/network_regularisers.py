@@ -5,22 +5,19 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.special import logsumexp
 
-from reference.arguments import POSITIVE, Array, Matrix, Reals, Rule, Sizes, Vector, checked
+from reference.arguments import (
+    POSITIVE,
+    Array,
+    Matrix,
+    Reals,
+    Rule,
+    Vector,
+    checked,
+    positive,
+)
 from reference.two_layer import NETWORK, PARAMETERS, Widths, pack, run_network, unpack
 
 Transformation = Callable[[Matrix, float], Matrix]
-
-
-def positive(axes: str) -> Rule:
-    """An array whose entries are all above zero."""
-
-    def check(name: str, value: Array, sizes: Sizes) -> Array:
-        array = Reals(axes)(name, value, sizes)
-        if (array <= 0).any():
-            raise ValueError(f"{name} must be positive")
-        return array
-
-    return check
 
 
 _PRIOR: dict[str, str | Rule] = {

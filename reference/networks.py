@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from reference.activations import ACTIVATION, activate, activation_derivative, one_of, softplus
+from reference.activations import ACTIVATION, activate, activation_derivative, softplus
 from reference.arguments import (
     COUNT,
     NON_NEGATIVE,
@@ -24,6 +24,7 @@ from reference.arguments import (
     Sizes,
     Vector,
     checked,
+    one_of,
 )
 from reference.classification import sigmoid, softmax
 

@@ -4,8 +4,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from reference.arguments import Index, Indices, Matrix, Sizes, Vector, checked
-from reference.gaussian import positive_definite, symmetric
+from reference.arguments import (
+    Index,
+    Indices,
+    Matrix,
+    Sizes,
+    Vector,
+    checked,
+    positive_definite,
+    symmetric,
+)
 
 
 def _distinct(name: str, value: Indices, sizes: Sizes) -> Indices:

@@ -9,8 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from reference.arguments import COUNT, Matrix, Reals, Rule, Scalar, Sizes, Vector, checked
-from reference.gaussian import symmetric
+from reference.arguments import (
+    COUNT,
+    POSITIVE_FRACTION,
+    Matrix,
+    Reals,
+    Rule,
+    Sizes,
+    Vector,
+    checked,
+    symmetric,
+)
 
 
 def _sample(name: str, value: Any, sizes: Sizes) -> Matrix:
@@ -172,7 +181,7 @@ def explained_variance(X: Matrix, k: int) -> Vector:
     return pca(X, k)[2] / X.var(axis=0, ddof=1).sum()
 
 
-@checked(X=_varying_sample, fraction=Scalar("above 0 and at most 1", lambda x: 0 < x <= 1))
+@checked(X=_varying_sample, fraction=POSITIVE_FRACTION)
 def components_needed(X: Matrix, fraction: float) -> int:
     """Return the fewest components that together explain at least this fraction of the variance."""
     running = explained_variance(X, min(X.shape)).cumsum()

@@ -6,8 +6,7 @@ Every weight matrix acts on the concatenation [h, x], with h first, and has one 
 import numpy as np
 from scipy.special import expit
 
-from reference.arguments import POSITIVE_COUNT, Array, Matrix, Vector, checked
-from reference.preconditions import jointly
+from reference.arguments import POSITIVE_COUNT, Array, Matrix, Vector, checked, jointly
 
 
 def _acts_on_state_and_input(W: Array, b: Array, n_inputs: int) -> None:

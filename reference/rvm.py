@@ -7,8 +7,17 @@ Predict with `bayesian.predictive` or `bayesian.logistic_predictive` on the rema
 
 import numpy as np
 
-from reference.arguments import POSITIVE, POSITIVE_COUNT, Indices, Labels, Matrix, Vector, checked
-from reference.bayesian import bayesian_logistic, precisions, weight_posterior
+from reference.arguments import (
+    BINARY,
+    POSITIVE,
+    POSITIVE_COUNT,
+    Indices,
+    Matrix,
+    Vector,
+    checked,
+    precisions,
+)
+from reference.bayesian import bayesian_logistic, weight_posterior
 
 
 @checked(Phi="n d", y="n", alphas=precisions, beta=POSITIVE)
@@ -60,7 +69,7 @@ def fit_rvm(
     return (kept, *weight_posterior(Phi[:, kept], y, alphas, beta), beta)
 
 
-@checked(Phi="n d", y=Labels("n", (0, 1)), max_steps=POSITIVE_COUNT, limit=POSITIVE)
+@checked(Phi="n d", y=BINARY, max_steps=POSITIVE_COUNT, limit=POSITIVE)
 def fit_rvm_classifier(
     Phi: Matrix, y: Vector, max_steps: int = 300, limit: float = 1e6
 ) -> tuple[Indices, Vector, Matrix]:

@@ -12,11 +12,12 @@ import numpy as np
 from scipy.optimize import linprog, minimize
 
 from reference.arguments import (
+    FINITE,
     NON_NEGATIVE,
     POSITIVE,
     POSITIVE_COUNT,
+    SIGNS,
     Indices,
-    Labels,
     Matrix,
     Scalar,
     Sizes,
@@ -24,19 +25,17 @@ from reference.arguments import (
     checked,
 )
 
-_SIGNS = Labels("n", (-1, 1))
-_FINITE = Scalar("a finite number", lambda x: abs(x) < np.inf)
 _FINITE_POSITIVE = Scalar("a finite positive number", lambda x: 0 < x < np.inf)
 
 
 def _both_classes(name: str, value: Vector, sizes: Sizes) -> Vector:
-    y = _SIGNS(name, value, sizes)
+    y = SIGNS(name, value, sizes)
     if (y == y[0]).all():
         raise ValueError(f"{name} must hold both classes")
     return y
 
 
-@checked(X="n d", y=_SIGNS, theta="d", offset=_FINITE)
+@checked(X="n d", y=SIGNS, theta="d", offset=FINITE)
 def slacks(X: Matrix, y: Vector, theta: Vector, offset: float) -> Vector:
     """Return each point's smallest feasible slack, (n,), which is also its hinge loss."""
     return np.maximum(1 - y * (X @ theta + offset), 0)
@@ -48,7 +47,7 @@ def margin_width(theta: Vector) -> float:
     return 2 / np.sqrt(float(theta @ theta)) if theta.any() else np.inf
 
 
-@checked(X="n d", y=_SIGNS, theta="d", offset=_FINITE, lam=NON_NEGATIVE)
+@checked(X="n d", y=SIGNS, theta="d", offset=FINITE, lam=NON_NEGATIVE)
 def hinge_objective(X: Matrix, y: Vector, theta: Vector, offset: float, lam: float) -> float:
     """Return (lam / 2) |theta|^2 + the mean of max(0, 1 - y_i (theta . x_i + offset)).
 
@@ -66,7 +65,7 @@ def hinge_objective(X: Matrix, y: Vector, theta: Vector, offset: float, lam: flo
     return lam * (theta @ theta) / 2 + losses.sum() / len(y)
 
 
-@checked(X="n d", y=_SIGNS, theta="d", offset=_FINITE, lam=NON_NEGATIVE)
+@checked(X="n d", y=SIGNS, theta="d", offset=FINITE, lam=NON_NEGATIVE)
 def hinge_subgradient(
     X: Matrix, y: Vector, theta: Vector, offset: float, lam: float
 ) -> tuple[Vector, float]:
@@ -88,7 +87,7 @@ def hinge_subgradient(
     return lam * theta - pull @ X, -pull.sum()
 
 
-@checked(K="n n", y=_SIGNS, alpha="n")
+@checked(K="n n", y=SIGNS, alpha="n")
 def dual_objective(K: Matrix, y: Vector, alpha: Vector) -> float:
     """Return sum_i alpha_i - (1/2) sum_i sum_j alpha_i alpha_j y_i y_j K[i, j].
 
@@ -180,7 +179,7 @@ def svm_offset(K: Matrix, y: Vector, alpha: Vector, C: float, tol: float = 1e-6)
     return (r[below].max() + r[~below].min()) / 2
 
 
-@checked(K_new="m n", y=_SIGNS, alpha="n", offset=_FINITE)
+@checked(K_new="m n", y=SIGNS, alpha="n", offset=FINITE)
 def svm_scores(K_new: Matrix, y: Vector, alpha: Vector, offset: float) -> Vector:
     """Return the score theta . phi(x) + offset of each new point, from kernel values alone.
 
@@ -196,7 +195,7 @@ def svm_scores(K_new: Matrix, y: Vector, alpha: Vector, offset: float) -> Vector
     return K_new @ (alpha * y) + offset
 
 
-@checked(X="n d", y=_SIGNS, alpha="n")
+@checked(X="n d", y=SIGNS, alpha="n")
 def primal_weights(X: Matrix, y: Vector, alpha: Vector) -> Vector:
     """Return theta = sum_i alpha_i y_i x_i, (d,), for the linear kernel."""
     return (alpha * y) @ X
@@ -211,7 +210,7 @@ class KKTResiduals(NamedTuple):
     slack_slackness: float
 
 
-@checked(K="n n", y=_SIGNS, alpha="n", offset=_FINITE, C=_FINITE_POSITIVE)
+@checked(K="n n", y=SIGNS, alpha="n", offset=FINITE, C=_FINITE_POSITIVE)
 def kkt_residuals(K: Matrix, y: Vector, alpha: Vector, offset: float, C: float) -> KKTResiduals:
     """Return how far (alpha, offset) is from the KKT conditions of the soft margin.
 
@@ -229,7 +228,7 @@ def kkt_residuals(K: Matrix, y: Vector, alpha: Vector, offset: float, C: float) 
     )
 
 
-@checked(K="n n", y=_SIGNS, alpha="n", offset=_FINITE, C=_FINITE_POSITIVE)
+@checked(K="n n", y=SIGNS, alpha="n", offset=FINITE, C=_FINITE_POSITIVE)
 def duality_gap(K: Matrix, y: Vector, alpha: Vector, offset: float, C: float) -> float:
     """Return |theta|^2 / 2 + C sum(slacks) minus the dual objective: >= 0 for a feasible alpha."""
     signed = alpha * y

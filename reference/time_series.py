@@ -7,8 +7,7 @@ A series is a vector, earliest value first. Entry s of a correlogram belongs to 
 import numpy as np
 from scipy.special import chdtrc, fdtrc
 
-from reference.arguments import COUNT, POSITIVE_COUNT, Matrix, Scalar, Vector, checked
-from reference.preconditions import jointly
+from reference.arguments import COUNT, POSITIVE_COUNT, Matrix, Scalar, Vector, checked, jointly
 
 _LEVEL = Scalar("strictly between 0 and 1", lambda x: 0 < x < 1)
 

@@ -137,7 +137,7 @@ def test_fit_mixture_survives_a_lone_outlier():
         (lambda: mixtures.e_step(X, *START[:2], [1, 0, 1]), "positive"),
         (lambda: mixtures.e_step(X[:, :1], *START), "d = 1"),
         (lambda: mixtures.m_step([[0], [1]], [[1, 0], [1, 0]]), "no points"),
-        (lambda: mixtures.m_step([[0], [1]], [[1, 1], [1, 0]]), "each row"),
+        (lambda: mixtures.m_step([[0], [1]], [[1, 1], [1, 0]]), "sum to 1 over its last axis"),
         (lambda: mixtures.em([[0], [1], [900]], [0.5, 0.5], [[0], [900]], [1, 1]), "collapsed"),
         (lambda: mixtures.full_e_step([[0, 0]], [1], [[0, 0]], [np.ones((2, 2))]), "definite"),
         (lambda: mixtures.parameter_count(2, 2, "round"), "covariance must be"),
