@@ -105,6 +105,8 @@ def _moment(value: object) -> datetime:
 
 
 def _extension(value: object) -> datetime | timedelta:
+    if isinstance(value, timedelta):
+        return value
     if isinstance(value, bool) or not isinstance(value, int | float):
         return _moment(value)
     if not 0 <= value <= _MAX_EXTENSION_DAYS:

@@ -58,7 +58,7 @@ def collect(
     )
     with open_download(path) as download, course.lock(name):
         people = load_people(course.gradebook)
-        roster = read_roster(roster_path, people) if roster_path else Roster({}, {}, {}, [])
+        roster = read_roster(roster_path, people) if roster_path else Roster()
         lms, attempts = sort_download(download, names)
         _require_work(course, name, download, attempts)
         outcome = Collected(lms, left_out=download.left_out, notes=roster.skipped)
@@ -68,6 +68,10 @@ def collect(
             outcome.notes += adopt_earlier_work(course, people, name, roster.participants)
         receipts = {who: r for (_, who), r in load_receipts(course.gradebook, name).items()}
         senders = dict.fromkeys(attempt.receipt.sender for attempt in attempts)
+        if roster.is_worksheet and roster.times and not any(roster.time(s, "") for s in senders):
+            outcome.notes.append(
+                "The worksheet is of another assignment, so its times were not used."
+            )
         students = identify(people, senders, receipts, roster.participants)
         people |= {person.id: person for person in students.values()}
         save_people(course.gradebook, people.values())
@@ -76,7 +80,8 @@ def collect(
             for who, own in sorted(_by_student(attempts, students).items()):
                 for attempt in own:
                     attempt.receipt.provisional = people[who].origin != "roster"
-                own[-1].receipt.time = own[-1].receipt.time or roster.times.get(who)
+                latest = own[-1].receipt
+                latest.time = latest.time or roster.time(latest.sender, who)
                 shelf.take(who, own)
         finally:
             save_receipts(course.gradebook, name, shelf.changed)
@@ -210,6 +215,8 @@ class _Shelf:
         times = self._utc(new.time), self._utc(held.time)
         if times[0] and times[1] and times[0] != times[1]:
             return times[0] < times[1]
+        if new.digest == held.digest and new.sender.lms != "Canvas":
+            return False
         if new.sender.lms == held.sender.lms and new.rank and held.rank and new.rank != held.rank:
             return new.rank < held.rank
         return new.digest != held.digest and self._is_kept(student, new)

@@ -31,9 +31,7 @@ class Identifier:
         known, key = self._known, sender.key
         by_name = None if self._shares_name(sender) else known.by_name(_name(sender))
         if sender.lms == "Moodle":
-            if self._participants:
-                return known.people.get(self._participants.get(key, ""))
-            return by_name
+            return known.people.get(self._participants.get(key, "")) or by_name
         if sender.lms == "Canvas":
             unlinked = (p for p in (by_name, known.people.get(key)) if p and not p.lms_user_id)
             return known.by_lms_id(key) or next(unlinked, None)

@@ -159,7 +159,9 @@ class Markbook:
         if not (standing and standing.marks):
             if submitted:
                 return State.UNGRADED
-            deadline = self.calendar.deadline(name, student, standing and standing.extension)
+            deadline = self.calendar.deadline(
+                name, student, standing.extension if standing else None
+            )
             return State.NOT_DUE if deadline and deadline > datetime.now(UTC) else State.MISSING
         if submitted and _resubmitted(self.course, name, standing, replaced):
             return State.RESUBMITTED

@@ -1,14 +1,18 @@
 """Reading who is who from a sheet: a class list, a Canvas gradebook or a Moodle worksheet."""
 
+import dataclasses
 import re
 import warnings
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Container
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
 import dateutil.parser
 
-from autograder.course.people import Directory, Person, folder_id
+from autograder.course.people import Directory, Person, folder_id, name_key
+from autograder.course.receipts import Sender
 from autograder.errors import UserError
 from autograder.lms.sheets import Row, Sheet, heading_key, read_sheet
 from autograder.runtime.checker import normal_id
@@ -24,7 +28,7 @@ _FIELDS = {
     "first_name": ("firstname", "givenname", "givennames", "forename", "first"),
     "last_name": ("lastname", "surname", "familyname", "last"),
     "name": ("fullname", "name", "studentname"),
-    "time": ("lastmodifiedsubmission", "submitted", "submittedat", "submissiontime", "timestamp"),
+    "time": ("lastmodifiedsubmission", "submitted", "submittedat", "submissiontime"),
 }
 _HEADINGS = {"student", "identifier", *_IDS, *(key for keys in _FIELDS.values() for key in keys)}
 _PARTICIPANT = re.compile(r"(\D+ |\D{8,}|[^\x00-\x7f]+)(\d+)")
@@ -68,7 +72,7 @@ def is_moodle(sheet: Sheet) -> bool:
 
 def read_entries(sheet: Sheet) -> list[Entry]:
     """Return each student's row. A person's id is empty if the row gives only a name or number."""
-    columns = {field: sheet.column(*headings) for field, headings in _FIELDS.items()}
+    columns = {what: sheet.column(*headings) for what, headings in _FIELDS.items()}
     ids = [column for key in _IDS if (column := sheet.column(key)) is not None]
     canvas, moodle, student = is_canvas(sheet), is_moodle(sheet), sheet.column("student")
     if canvas:
@@ -90,7 +94,7 @@ def read_entries(sheet: Sheet) -> list[Entry]:
         )
     entries = []
     for line, row in sheet.rows.items():
-        fields = {field: _cell(row, column) for field, column in columns.items()}
+        fields = {what: _cell(row, column) for what, column in columns.items()}
         if canvas and (not fields["lms_user_id"] or fields["name"] == "Student, Test"):
             continue
         known = [_id(sheet, line, text) for column in ids if (text := _cell(row, column))]
@@ -115,50 +119,65 @@ def find_entry(directory: Directory, entry: Entry) -> Person | None:
 
 @dataclass
 class Roster:
-    """`times` are by student and `participants` by Moodle's number. Both are of one homework."""
+    """`participants` holds students by Moodle's number. `times` are by that number or by student."""
 
-    people: dict[str, Person]
-    participants: dict[str, str]
-    times: dict[str, datetime]
-    skipped: list[str]
+    people: dict[str, Person] = field(default_factory=dict)
+    participants: dict[str, str] = field(default_factory=dict)
+    times: dict[str, datetime] = field(default_factory=dict)
+    is_worksheet: bool = False
+    skipped: list[str] = field(default_factory=list)
+
+    def time(self, sender: Sender, student: str) -> datetime | None:
+        if self.is_worksheet:
+            return self.times.get(sender.key) if sender.lms == "Moodle" else None
+        return self.times.get(student)
 
 
 def read_roster(path: Path, known: dict[str, Person]) -> Roster:
     """Read a roster. A student who is `known` already keeps their folder, and gains the new ids."""
     sheet = read_sheet(path, is_identity)
+    if not (entries := read_entries(sheet)):
+        raise UserError(f"{sheet.name} lists no students")
     directory = Directory(person for person in known.values() if person.origin != "lms")
-    roster, times = Roster({}, {}, {}, []), _read_times(sheet)
+    roster, times = Roster(is_worksheet=is_moodle(sheet)), _read_times(sheet)
+    names = Counter(name_key(entry.person.name) for entry in entries)
     first: dict[str, Entry] = {}
-    entries = read_entries(sheet)
     for entry in entries:
-        person, found = entry.person, find_entry(directory, entry)
-        mailbox = person.email.partition("@")[0]
-        if not (found or person.id or mailbox):
-            # Canvas's and Moodle's own numbers are none that a student would type.
-            roster.skipped.append(f"{sheet.name}, row {entry.line}: it has no id or email")
+        row, found = entry.person, find_entry(directory, entry)
+        if not (found or row.id) and names[name_key(row.name)] == 1:
+            namesake = directory.by_name(row.name)
+            found = namesake if namesake and not _contradicts(namesake, row, row.name) else None
+        person = _merged(found, row) if found else _newcomer(row, directory, first)
+        if time := times.get(entry.line):
+            roster.times[entry.participant or person.id] = time
+        if not person.id:
+            if not entry.participant:
+                roster.skipped.append(f"{sheet.name}, row {entry.line}: it has no id or email")
             continue
-        if found:
-            person = _merged(found, person)
-        elif not person.id:
-            clash = directory.by_id(mailbox) or normal_id(mailbox) in first
-            person.id = folder_id(person.email if clash else mailbox)
-        elif (safe := folder_id(person.id)) != person.id:
-            person.id, person.aliases = safe, [person.id, *person.aliases]
         earlier = first.setdefault(normal_id(person.id), entry)
-        if earlier is not entry and _details(earlier) != _details(entry):
+        if _details(earlier) != _details(entry):
             raise sheet.error(entry.line, f"{person.id} is also the id in row {earlier.line}")
         if not found and person.id in directory.people:
             raise sheet.error(entry.line, f"{person.id} is already the id of another student")
-        person.origin = "roster"
         if earlier is entry:
             roster.people[person.id] = person
         if entry.participant:
             roster.participants[entry.participant] = person.id
-        if time := times.get(entry.line):
-            roster.times[person.id] = time
-    if not entries:
-        raise UserError(f"{sheet.name} lists no students")
     return roster
+
+
+def _newcomer(row: Person, directory: Directory, taken: Container[str]) -> Person:
+    """Choose a new student's folder. The id is empty if the row gives nothing to name it by."""
+    person = dataclasses.replace(row, origin="roster")
+    if row.id:
+        person.id = folder_id(row.id)
+        person.aliases = [row.id] * (person.id != row.id) + row.aliases
+    elif mailbox := row.email.partition("@")[0]:
+        clash = directory.by_id(mailbox) or normal_id(mailbox) in taken
+        person.id = folder_id(row.email if clash else mailbox)
+    elif row.lms_user_id:
+        person.id, person.origin = folder_id(row.lms_user_id), "lms"
+    return person
 
 
 def _is_points_row(row: Row) -> bool:
@@ -172,7 +191,7 @@ def _cell(row: Row, column: int | None) -> str:
 def _column_of_addresses(sheet: Sheet, ids: list[int]) -> int | None:
     for column in sorted(set(range(len(sheet.header))) - set(ids)):
         cells = [cell for row in sheet.rows.values() if (cell := row[column].strip())]
-        distinct = len(set(cells)) == len(cells)
+        distinct = 2 * len(set(cells)) > len(cells)  # Not a tutor's, say.
         if cells and distinct and all(re.fullmatch(r"[^\s@]+@[^\s@]+", cell) for cell in cells):
             return column
     return None
@@ -210,7 +229,7 @@ def _contradicts(found: Person, row: Person, matched: str) -> bool:
     """Tell whether a match is chance: the two have other Canvas ids, or share only a mailbox."""
     if found.lms_user_id and row.lms_user_id:
         return found.lms_user_id != row.lms_user_id
-    if matched == row.lms_user_id and matched not in (row.id, *row.aliases):
+    if matched and matched == row.lms_user_id and matched not in (row.id, *row.aliases):
         return bool(found.name) and sorted(found.name.split()) != sorted(row.name.split())
     exact = {normal_id(text).lstrip("0") for text in (found.id, *found.aliases)} & {
         normal_id(text).lstrip("0") for text in (row.id, *row.aliases) if text
@@ -232,6 +251,7 @@ def _merged(old: Person, new: Person) -> Person:
         new.email or old.email,
         new.lms_user_id or old.lms_user_id,
         list(dict.fromkeys(aliases)),
+        "roster",
     )
 
 

@@ -164,6 +164,15 @@ def test_moodle_namesakes_stay_apart_until_the_worksheet_names_them(desk):
     }
 
 
+def test_a_worksheet_gives_times_even_with_no_ids_but_only_for_its_own_homework(desk):
+    path = desk.zip({f"Ada Sim_31_assignsubmission_file/{NB}": "a"})
+    row = "Participant {},Ada Sim,,,,,10.00,1 Feb 2027 10:00\n"
+    for number, timed in ((77, False), (31, True)):
+        sheet = desk.write("sheet.csv", WORKSHEET + row.format(number))
+        assert ("another assignment" in desk.sml("collect", TOY, path, "--roster", sheet)) != timed
+        assert ("ada_sim/timestamp.txt" in desk.submitted()) == timed
+
+
 def test_a_namesake_who_is_not_on_the_roster_replaces_nobodys_work(desk):
     roster = desk.write("roster.csv", "id,name\nwei,Wei Sim\n")
     for number in (1, 2):
