@@ -45,6 +45,7 @@ class Work:
         padding = np.full(RUN - 1, len(self.distinct))
         self._places = np.concatenate([[], *(p for own in places for p in (own, padding))])
         self._places = self._places.astype(np.int32)
+        self.repeats = np.bincount(self._places)[: len(self.distinct)].astype(np.int32)
 
     def by_token(self, values: np.ndarray) -> np.ndarray:
         """Turn a value for each distinct fingerprint into one for each token."""
@@ -137,7 +138,8 @@ def _compare(
     work: Work, other: Work, rarity: np.ndarray, telling: np.ndarray, needed: Needed
 ) -> Match | None:
     shared = among(work.distinct, other.distinct)
-    evidence = work.by_piece(work.by_token(telling * shared))
+    # A line that is repeated ten times was still written only once.
+    evidence = work.by_piece(work.by_token(telling * shared / work.repeats))
     if evidence.sum() < needed.whole:
         return None
     matched = work.by_token(shared) > 0

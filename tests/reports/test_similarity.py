@@ -216,6 +216,11 @@ def test_short_functions_are_not_flagged_even_in_a_class_of_two():
         assert len(match_solutions(works[:1], [work("solutions", source)])) == flagged
 
 
+def test_a_repeated_line_is_evidence_only_once():
+    source = "plt.plot(xs, table[:, 0], label='a')\n" * 30
+    assert not match_students([work("a", source), work("b", source)], [])
+
+
 def test_what_most_of_the_class_writes_is_not_evidence():
     works = [work(str(i), SOLUTIONS["textbook"] + filler(i, 5)) for i in range(12)]
     assert not match_students(works, [])
