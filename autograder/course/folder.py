@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from jupyter_core.paths import jupyter_config_path
-from traitlets.config import Config, PyFileConfigLoader
+from traitlets.config import Config, JSONFileConfigLoader, PyFileConfigLoader
 
 from autograder.authoring.content import Homework, complete
 from autograder.course.settings import load_settings
@@ -30,19 +30,22 @@ DEFAULTS: dict[str, Any] = {
     "student_id_exclude": "",
     **{f"{step}_directory": step for step in Step.__args__},  # type: ignore[attr-defined]
 }
+_SIGNS = ("nbgrader_config.py", "nbgrader_config.json", "gradebook.db", "source")
+_EXCHANGE = "/usr/local/share/nbgrader/exchange"
+# nbgrader still takes these settings from the sections that held them in its early versions.
+_OLD_SECTIONS = ("NbGrader", "NbGraderConfig", "BasicConfig", "BaseNbGraderApp", "BaseApp")
+_OLD_NAMES = {name: name for name in (*DEFAULTS, "db_url")} | {"course_directory": "root"}
 
 
 class Course:
     def __init__(self, folder: Path, config: Config | None = None) -> None:
         folder = folder.resolve()
-        if not any(
-            (folder / name).exists() for name in ("nbgrader_config.py", "gradebook.db", "source")
-        ):
+        self.config = _load_config(folder) if config is None else config
+        self.root = (folder / self.option("CourseDirectory", "root", "")).resolve()
+        if not any((place / name).exists() for place in (folder, self.root) for name in _SIGNS):
             raise UserError(
                 f"{folder} is not a course folder. Go to one, or make one with `sml init`"
             )
-        self.config = _load_config(folder) if config is None else config
-        self.root = (folder / self.option("CourseDirectory", "root", "")).resolve()
         self.settings = load_settings(self.root / "course.toml")
 
     def option(self, section: str, name: str, default: Any = None) -> Any:
@@ -65,6 +68,10 @@ class Course:
         url = self.option("CourseDirectory", "db_url") or "sqlite:///gradebook.db"
         relative = re.fullmatch(r"sqlite:///([^/].*)", url)
         return f"sqlite:///{self.root / relative[1]}" if relative else url
+
+    @property
+    def exchange(self) -> Path:
+        return self.root / self.option("Exchange", "root", _EXCHANGE)
 
     @functools.cached_property
     def gradebook(self) -> "Gradebook":
@@ -123,11 +130,14 @@ def _load_config(folder: Path) -> Config:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))  # As nbgrader does, for a course's own plugins.
     for directory in (*reversed(jupyter_config_path()), str(folder)):
-        path = Path(directory, "nbgrader_config.py")
-        if path.exists():
-            try:
-                with contextlib.chdir(folder):
-                    config.merge(PyFileConfigLoader(str(path)).load_config())
-            except Exception as error:
-                raise UserError(f"{path}: {type(error).__name__}: {error}") from None
+        for ending, loader in (("py", PyFileConfigLoader), ("json", JSONFileConfigLoader)):
+            if (path := Path(directory, f"nbgrader_config.{ending}")).exists():
+                try:
+                    with contextlib.chdir(folder):
+                        config.merge(loader(str(path)).load_config())
+                except Exception as error:
+                    raise UserError(f"{path}: {type(error).__name__}: {error}") from None
+    for section in _OLD_SECTIONS:
+        for old in config.get(section, {}).keys() & _OLD_NAMES:
+            config.CourseDirectory[_OLD_NAMES[old]] = config[section][old]
     return config

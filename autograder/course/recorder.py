@@ -64,7 +64,10 @@ class Recorder:
             before = decode_record(stored.record).notebooks if stored else {}
             _upsert(db, t.student, {"id": student}, {})
             owner = {"assignment_id": self.assignment.id, "student_id": student}
-            submission = _upsert(db, t.submitted_assignment, owner, {"timestamp": timestamp})
+            # With no timestamp.txt, a time that staff entered stands until other files come in.
+            resubmitted = stored and stored.fingerprint[-32:] != fingerprint[-32:]
+            handed_in = {"timestamp": timestamp} if timestamp or resubmitted else {}
+            submission = _upsert(db, t.submitted_assignment, owner, handed_in)
             for name, found in record.notebooks.items():
                 master = self.assignment.notebooks[name]
                 place = {"assignment_id": submission, "notebook_id": master.id}

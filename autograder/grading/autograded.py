@@ -13,7 +13,7 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 _CODE_OR_MATHS = re.compile(r"(```.*?```|`[^`\n]*`|\$\$.*?\$\$|\$[^$\n]*\$)", re.DOTALL)
 _TAG_START = r"<(?=[A-Za-z/!?])"
 _UNSAFE_LINK = re.compile(
-    r"\](?=[(:](?!\s*(?:https?://|attachment:|#|[\w./ -]+(?:\)|$))))", re.MULTILINE
+    r"\](?=[(:](?!\s*+(?:https?://|attachment:|#|[\w./ -]++(?:\)|$))))", re.MULTILINE
 )
 _CUT = {
     "output_type": "stream",

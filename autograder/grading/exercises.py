@@ -15,12 +15,15 @@ from autograder.grading.notebooks import Slot
 from autograder.grading.session import Command, Session, Workspace, decode
 from autograder.runtime import codec
 from autograder.runtime.calling import TODO
-from autograder.runtime.cases import Failure, Suite
+from autograder.runtime.cases import Case, Failure, Suite
 from autograder.runtime.display import Message, card, describe, headline
 from autograder.runtime.judge import Verdict, judge
 from autograder.sandbox.channel import Stopped
+from autograder.sandbox.profile import MB
 
 _MAX_STOPS_AN_EXERCISE = 3
+# Any reply may be this large, and a larger one only in proportion to the right answer.
+_ANY_BYTES, _ANY_ITEMS, _PROPORTION = 2 * MB, 20_000, 20
 _FAILURE_KINDS = ("todo", "missing", "raised", "banned")
 
 
@@ -80,7 +83,7 @@ def read_typed(session: Session, name: str) -> Typed:
         for reply in session.ask(commands, session.limits.call_seconds):
             values.append(None)
             with contextlib.suppress(codec.CodecError):
-                values[-1] = codec.loads(reply)
+                values[-1] = None if _oversized(reply, []) else codec.loads(reply)
     except Stopped as stop:
         session.discard(stop)
         return Typed(None, None)
@@ -167,7 +170,7 @@ class Examiner:
                 next(replies)
                 self._views[name] = decode(next(replies), View)
                 for reply in replies:
-                    outcomes.append(self._outcome(name, reply))
+                    outcomes.append(self._outcome(name, reply, suite.cases[len(outcomes)]))
                 return outcomes
             except Stopped as stop:
                 if not session.discard(stop):
@@ -188,8 +191,10 @@ class Examiner:
         count = max(map(names.index, solved)) + 1 if solved else 0
         return "\n".join(self.checks.solutions[name] for name in names[:count])
 
-    def _outcome(self, name: str, reply: bytes) -> Any:
+    def _outcome(self, name: str, reply: bytes, case: Case) -> Any:
         if not reply.startswith(b"!"):
+            if _oversized(reply, case.accepted):
+                return Failure("raised", "Its result is far larger than the right answer.")
             try:
                 return codec.loads(reply)
             except codec.CodecError:
@@ -214,6 +219,15 @@ class Examiner:
         ):
             self.session.note_memory()
         return Failure(kind if kind in _FAILURE_KINDS else "raised", message[:600])
+
+
+def _oversized(reply: bytes, accepted: list[Any]) -> bool:
+    """Tell without decoding, which would cost the judge time and memory that no limit counts."""
+    if len(reply) <= _ANY_ITEMS:
+        return False
+    room = _PROPORTION * len(codec.dumps(accepted))
+    items = reply.count(b",") + reply.count(b"[")
+    return len(reply) > _ANY_BYTES + room or items > _ANY_ITEMS + room
 
 
 def _finding(verdict: Verdict) -> Finding:

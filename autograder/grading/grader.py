@@ -134,7 +134,7 @@ class Grader:
         """Commit the marks. This comes last, so that a stored fingerprint means that all is done."""
         self._recorder = self._recorder or Recorder(self.course.gradebook, self.assignment)
         try:
-            timestamp = parse_timestamp(submission.files.get(BOOKKEEPING[0], b"").decode())
+            timestamp = parse_timestamp(submission.files.get(BOOKKEEPING[0], b"")[:200].decode())
         except (ValueError, OverflowError):
             timestamp = None
             next(iter(record.notebooks.values())).notes.append(

@@ -21,6 +21,11 @@ BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
 _CLUTTER = ("__MACOSX", "._*", ".DS_Store", ".ipynb_checkpoints", "__pycache__", ".git", ".venv")
 _NOTEBOOK_ENDINGS = (".ipynb", ".json", ".ipynb.txt")
 _RECOGNISED = 0.3
+_BY_NAME = 0.005
+_MAX_DEPTH = 100
+_MAX_ARCHIVES = 50
+# zipfile unpacks the other methods with no bound on memory.
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 @dataclass
@@ -42,6 +47,8 @@ def read_folder(
     patterns = (*ignore, *_CLUTTER)
     for directory, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if not _matches(name, patterns)]
+        if limits and len(Path(directory).parts) - len(folder.parts) > _MAX_DEPTH:
+            raise Unreadable(f"has folders nested more than {_MAX_DEPTH} deep")
         for name in names:
             path = Path(directory, name)
             relative = path.relative_to(folder).as_posix()
@@ -70,14 +77,19 @@ def write_files(folder: Path, files: Files) -> None:
 
 
 def find_notebooks(files: Files, releases: Sequence[Release], limits: Limits) -> Found:
-    files = {name: data for name, data in files.items() if name not in BOOKKEEPING}
+    # A name goes into notes, so it has to be text.
+    files = {
+        name.encode(errors="replace").decode(): data
+        for name, data in files.items()
+        if name not in BOOKKEEPING
+    }
     found = _choose(files, releases, limits)
     archives = [name for name in files if name.lower().endswith(".zip")]
     if len(found.notebooks) < len(releases) and archives:
         problems = []
-        for name in archives:
+        for name in archives[:_MAX_ARCHIVES]:
             try:
-                files = files | _unzip(name, files[name], limits, sum(map(len, files.values())))
+                files = files | _unzip(name, files, limits)
             except Unreadable as problem:
                 problems.append(f"{name} {problem}")
         found = _choose(files, releases, limits)
@@ -99,15 +111,18 @@ def _require_within(limits: Limits, size: int, count: int) -> None:
         )
 
 
-def _unzip(name: str, data: bytes, limits: Limits, size: int) -> Files:
+def _unzip(name: str, given: Files, limits: Limits) -> Files:
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        with zipfile.ZipFile(io.BytesIO(given[name])) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-            _require_within(limits, size + sum(entry.file_size for entry in entries), len(entries))
+            size = sum(map(len, given.values())) + sum(entry.file_size for entry in entries)
+            _require_within(limits, size, len(given) + len(entries))
+            if any(entry.compress_type not in _ZIP_METHODS for entry in entries):
+                raise Unreadable("is packed by an unusual method: make an ordinary zip")
             files = {}
             for entry in entries:
                 parts = entry.filename.replace("\\", "/").split("/")
-                if not any(
+                if len(parts) < _MAX_DEPTH and not any(
                     part in ("", ".", "..") or ":" in part or _matches(part, _CLUTTER)
                     for part in parts
                 ):
@@ -161,12 +176,15 @@ def _choose(files: Files, releases: Sequence[Release], limits: Limits) -> Found:
 
 def _recognise(path: str, notebook: Notebook, releases: Sequence[Release]) -> Release:
     scores = {release.name: _likeness(notebook, release) for release in releases}
-    best = max(releases, key=lambda r: (scores[r.name], path == f"{r.name}.ipynb"))
+    named = next((r for r in releases if path == f"{r.name}.ipynb"), None)
+    best = max(releases, key=lambda r: scores[r.name] + _BY_NAME * (r is named))
     ours = "sml" in best.metadata
     other = notebook.homework if notebook.homework != best.name else None
     if ours and other and scores[best.name] < 2 * _RECOGNISED:
         raise Unreadable(f"is the notebook of {other[:60]}")
     if scores[best.name] < _RECOGNISED:
+        if named and all(cell.points is None for cell in named.cells):
+            return named  # A scratch notebook, which may be filled with anything.
         raise Unreadable("is another notebook: it shares too little with the one that was released")
     return best
 

@@ -10,6 +10,8 @@ from typing import Any
 from autograder.errors import UserError
 from autograder.sandbox.profile import MB, Limits
 
+DEFINITION = re.compile(r"(?m)^(?:def|class) (\w+)")
+
 
 class Unreadable(Exception):
     """The file is not a notebook that can be graded. The message ends "NAME ..."."""
@@ -57,7 +59,7 @@ class ReleaseCell(Cell):
     @functools.cached_property
     def defines(self) -> list[str]:
         """The functions and classes that an answer cell's stub starts."""
-        return re.findall(r"(?m)^(?:def|class) (\w+)", self.source) if self.answer else []
+        return DEFINITION.findall(self.source) if self.answer else []
 
 
 @dataclass
@@ -83,6 +85,13 @@ class Slot:
         return self.release.grade_id if self.release else ""
 
     @property
+    def runs_in_place(self) -> bool:
+        """A test always runs. Another cell of the instructor's may carry nbclient's tag."""
+        cell = self.release
+        skipped = cell and not cell.is_test and "skip-execution" in cell.metadata.get("tags", ())
+        return self.kind == "code" and not (self.absent or skipped)
+
+    @property
     def untouched(self) -> bool:
         return self.release is not None and self.source.strip() == self.release.source.strip()
 
@@ -100,7 +109,7 @@ def parse_notebook(data: bytes, limits: Limits) -> Notebook:
     except (ValueError, RecursionError):
         cause = "is cut short or damaged" if data.lstrip().startswith(b"{") else "is not a notebook"
         raise Unreadable(f"{cause}: it is not valid JSON") from None
-    cells = document.get("cells") if isinstance(document, dict) else None
+    cells = _cells_of(document)
     if not isinstance(cells, list):
         raise Unreadable("is not a notebook: it has no cells")
     if len(cells) > limits.notebook_cells:
@@ -114,6 +123,13 @@ def read_notebook(path: Path) -> Notebook:
         return parse_notebook(path.read_bytes(), Limits(notebook_mb=1000, notebook_cells=100_000))
     except Unreadable as problem:
         raise UserError(f"{path} {problem}") from None
+
+
+def _cells_of(document: Any) -> Any:
+    match document:
+        case {"cells": cells} | {"worksheets": [{"cells": cells}, *_]}:  # Formats 4 and 3.
+            return cells
+    return None
 
 
 def _table(holder: dict[str, Any], key: str) -> dict[str, Any]:
@@ -131,5 +147,5 @@ def _cell(cell: dict[str, Any]) -> Cell:
     metadata = _table(cell, "metadata")
     kind = cell["cell_type"] if cell.get("cell_type") in ("code", "markdown") else "raw"
     grade_id = text(_table(metadata, "nbgrader").get("grade_id"))
-    source, cell_id = text(cell.get("source")), text(cell.get("id"))
+    source, cell_id = text(cell.get("source", cell.get("input"))), text(cell.get("id"))
     return Cell(kind, source, cell_id, grade_id, metadata, _table(cell, "attachments"))

@@ -38,7 +38,7 @@ class _InPlace(Workspace):
         self.launcher, self.folder = launcher, folder
 
     def renew(self) -> None:
-        """Only a confined child has a limit on its files."""
+        """The files are the learner's, so they stay as they are."""
 
 
 class OwnNotebook:

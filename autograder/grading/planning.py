@@ -13,7 +13,10 @@ from autograder.grading.intake import Files, read_folder
 from autograder.grading.notebooks import Cell, Notebook, Release, ReleaseCell, read_notebook
 from autograder.runtime.frozen import zip_name
 
-_STAFF_ONLY = re.compile(r"(?ms)^[^\n]*BEGIN (HIDDEN TESTS|MARK SCHEME).*?END \1[^\n]*\n?")
+_STAFF_ONLY = (
+    ("ClearHiddenTests", "test", "HIDDEN TESTS"),
+    ("ClearMarkScheme", "mark_scheme", "MARK SCHEME"),
+)
 
 
 def released_assignment(course: Course, name: str) -> Assignment:
@@ -25,7 +28,7 @@ def released_assignment(course: Course, name: str) -> Assignment:
 
 def load_releases(course: Course, assignment: Assignment) -> list[Release]:
     """Join the released notebooks, for their order, with the gradebook's master copy of each cell."""
-    releases = []
+    releases, staff_only = [], _staff_only(course)
     for name, master in assignment.notebooks.items():
         paths = [
             course.path(step, assignment.name) / f"{name}.ipynb" for step in ("release", "source")
@@ -40,7 +43,7 @@ def load_releases(course: Course, assignment: Assignment) -> list[Release]:
                 f"{name}.ipynb uses the kernel {kernel.get('name')}."
                 " Only Python can be graded here: use `nbgrader autograde`"
             )
-        cells = [_release_cell(cell, master) for cell in notebook.cells]
+        cells = [_release_cell(cell, master, staff_only) for cell in notebook.cells]
         if absent := master.cells.keys() - {cell.grade_id for cell in cells}:
             raise UserError(
                 f"{path} lacks the cell {absent.pop()}, which the gradebook has. Release it again"
@@ -102,15 +105,28 @@ def require_current(homework: Homework, release: Release) -> None:
         )
 
 
-def _release_cell(cell: Cell, master: MasterNotebook) -> ReleaseCell:
+def _staff_only(course: Course) -> re.Pattern[str]:
+    """Match what a release leaves out, for when the source has to stand in for it."""
+    regions = (
+        ".*?".join(
+            re.escape(course.option(section, f"{end}_{noun}_delimeter", f"{end.upper()} {words}"))
+            for end in ("begin", "end")
+        )
+        for section, noun, words in _STAFF_ONLY
+    )
+    return re.compile(rf"(?ms)^[^\n]*(?:{'|'.join(regions)})[^\n]*\n?")
+
+
+def _release_cell(cell: Cell, master: MasterNotebook, staff_only: re.Pattern[str]) -> ReleaseCell:
     saved = master.cells.get(cell.grade_id)
     if saved is None:
-        return ReleaseCell(cell.kind, cell.source, cell.id, attachments=cell.attachments)
+        tags = {"tags": cell.metadata.get("tags", [])}
+        return ReleaseCell(cell.kind, cell.source, cell.id, "", tags, cell.attachments)
     answer = "SolutionCell" in saved.ids
     flags = cell.metadata["nbgrader"] | {"checksum": saved.checksum}
     return ReleaseCell(
         saved.cell_type,
-        saved.source if answer else _STAFF_ONLY.sub("", cell.source),
+        saved.source if answer else staff_only.sub("", cell.source),
         cell.id,
         cell.grade_id,
         cell.metadata | {"nbgrader": flags | ({"points": saved.points} if saved.grade_id else {})},

@@ -1,9 +1,12 @@
 """An assignment's sandbox profile. Its imports are light, so that the warm parent starts early."""
 
 import ast
+import os
 import re
+from pathlib import Path
 
 from autograder.course.folder import Course
+from autograder.grading import surroundings
 from autograder.grading.notebooks import read_notebook
 from autograder.sandbox.profile import INSTALLER, Profile
 
@@ -20,15 +23,19 @@ _NOT_PRELOADED = (
     "this",
 )
 _STARTS_PROCESSES = re.compile(
-    r"(?m)^\s*(?:\w+\s*=\s*)?!(?!=).*|^%%(?:bash|sh|script)\b|\b(?:subprocess|os\.system|os\.popen)\b"
+    r"(?m)^\s*(?:\w+\s*=\s*)?!(?!=).*"
+    r"|^\s*%%?(?:bash|sh|script|python3?|cython|sx|system|ls|ll|cat|cp|mv|rm|mkdir|rmdir)\b"
+    r"|\b(?:subprocess|multiprocessing|ProcessPoolExecutor|graphviz|pydot|pexpect)\b"
+    r"|\bos\.(?:system|popen|fork)\b|\.(?:to_html5_video|getoutput|system)\("
 )
+_WRITTEN_MODULE = re.compile(r"(?m)^%%(?:write)?file\s+(?:-\w+\s+)?(\w+)\.py")
 
 
 def make_profile(course: Course, name: str, confined: bool, user: str | None = None) -> Profile:
     """Preload what the instructor's notebooks import. It needs no gradebook, so it can go first."""
     folders = [course.path(step, name) for step in ("source", "release")]
     notebooks = next(filter(None, (sorted(folder.glob("*.ipynb")) for folder in folders)), [])
-    local = [path for folder in folders for path in folder.glob("*.py")]
+    local = [path for folder in folders for path in folder.rglob("*.py")]
     code = [
         cell.source
         for path in notebooks
@@ -37,6 +44,7 @@ def make_profile(course: Course, name: str, confined: bool, user: str | None = N
     ]
     code += [path.read_text("utf-8", errors="replace") for path in local]
     shadowed = {*_NOT_PRELOADED, *(path.stem for folder in folders for path in folder.glob("*"))}
+    shadowed.update(module for source in code for module in _WRITTEN_MODULE.findall(source))
     modules = [module for source in code for module in imported_modules(source)]
     modules += ["matplotlib.pyplot"] * any("%matplotlib" in source for source in code)
     modules += ["IPython.extensions.autoreload"] * any("autoreload" in source for source in code)
@@ -44,17 +52,47 @@ def make_profile(course: Course, name: str, confined: bool, user: str | None = N
     starts_processes = any(
         not INSTALLER.search(line) for source in code for line in _STARTS_PROCESSES.findall(source)
     )
-    exchange = course.option("Exchange", "root")
+    readable = [course.root / path for path in sandbox.readable]
+    variables: dict[str, str] = {}
+    links: dict[str, str] = {}
+    if plain := course.homework(name) is None:
+        released = (c.source for p in folders[1].glob("*.ipynb") for c in read_notebook(p).cells)
+        helpers = (path.read_text("utf-8", errors="replace") for path in local)
+        readable += surroundings.shared_data(course, name, code, "\n".join([*released, *helpers]))
+        caches = surroundings.library_caches(modules)
+        variables = surroundings.named_variables(code) | caches
+        links = _links(course, name, readable)
+        readable += map(Path, caches.values())
+    home = course.path("autograded", name, surroundings.STAND_IN)
     return Profile(
         limits=course.limits,
         preload=tuple(dict.fromkeys(m for m in modules if m.partition(".")[0] not in shadowed)),
         confined=confined,
         subprocesses=starts_processes if sandbox.subprocesses is None else sandbox.subprocesses,
-        inert_checks=course.homework(name) is not None,
-        private=(str(course.root), *([exchange] if exchange else [])),
-        readable=tuple(str(course.root / path) for path in sandbox.readable),
+        inert_checks=not plain,
+        private=(str(course.root), str(course.exchange)),
+        readable=tuple(map(str, readable)),
         user=user,
+        variables=tuple(variables.items()),
+        home=str(home.relative_to(course.root)) if links else "",
+        links=tuple(links.items()),
     )
+
+
+def _links(course: Course, name: str, readable: list[Path]) -> dict[str, str]:
+    """Return links that put data where `../../../data` finds it under nbgrader."""
+    home = course.path("autograded", name, surroundings.STAND_IN)
+    inside = {Path(os.path.normpath(path)) for path in readable}
+    inside = {
+        path
+        for path in inside
+        if course.root in path.parents
+        and not (home.is_relative_to(path) or path.is_relative_to(home))
+    }
+    if not home.is_relative_to(course.root) or ".." in home.parts:
+        return {}
+    outermost = (path for path in sorted(inside) if inside.isdisjoint(path.parents))
+    return {str(path.relative_to(course.root)): str(path) for path in outermost}
 
 
 def imported_modules(source: str) -> list[str]:

@@ -1,12 +1,13 @@
 """Repair is one step: align the submission with the release, then rebuild it from the two."""
 
 import difflib
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from autograder.course.records import Note
-from autograder.grading.notebooks import Cell, Notebook, Release, ReleaseCell, Slot
+from autograder.grading.notebooks import DEFINITION, Cell, Notebook, Release, ReleaseCell, Slot
 
 _ALIKE = 0.6
 _WORDS_COMPARED = 400
@@ -82,6 +83,7 @@ class _Alignment:
         self.matched: dict[int, int] = {}
         self.copies: set[int] = set()
         self.notes: list[Note] = []
+        self._names = functools.cache(lambda source: set(DEFINITION.findall(source)))
         self._free = dict.fromkeys(range(len(cells)))
 
         self._by_grade_id()
@@ -159,9 +161,7 @@ class _Alignment:
         )
 
     def _defines(self, original: ReleaseCell, cell: Cell) -> bool:
-        return any(
-            re.search(rf"(?m)^(def|class) {name}\b", cell.source) for name in original.defines
-        )
+        return bool(original.defines) and not self._names(cell.source).isdisjoint(original.defines)
 
     def _by_definition(self) -> None:
         for index, original in self._unmatched():

@@ -1,6 +1,8 @@
 """One notebook in a child. After a crash or a time-out, it starts again without the culprit."""
 
 import contextlib
+import os
+import posixpath
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,9 +11,9 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from autograder.course.records import Note
-from autograder.grading.intake import Files, write_files
-from autograder.grading.notebooks import Slot
-from autograder.sandbox.channel import Channel, Exceeded, Stopped
+from autograder.grading.intake import Files, read_folder, write_files
+from autograder.grading.notebooks import Slot, Unreadable
+from autograder.sandbox.channel import Channel, Exceeded, Stopped, TimedOut
 from autograder.sandbox.cleanup import remove_folder
 from autograder.sandbox.launchers import Launcher
 from autograder.sandbox.profile import MB
@@ -21,7 +23,10 @@ Reply = TypeVar("Reply")
 
 MAX_STOPS = 40
 _SECONDS_WHEN_SPENT = 2.0
+_OVERTIME_SECONDS = 120
 _ESSENTIAL_OUTPUT = 2000
+_DATA_SET = 4 * MB
+_PROGRAMS = (b"#!", b"\x7fELF")
 
 
 class Output(msgspec.Struct, array_like=True):
@@ -55,20 +60,48 @@ class Workspace:
         self.launcher, self._files = launcher, files
         self._fill()
 
+    @contextlib.contextmanager
+    def child(self) -> Iterator[Channel]:
+        with self.launcher.child(self.folder) as channel:
+            if self.launcher.limits_files:
+                entries = len(self._files) + len(set(map(posixpath.dirname, self._files)))
+                channel.watch(self.folder, sum(map(len, self._files.values())), entries)
+            yield channel
+
     def renew(self) -> None:
         self.close()
         self._fill()
+
+    def keep(self) -> None:
+        """Between notebooks, make the files that were written part of what `renew` restores."""
+        profile = self.launcher.profile
+        if (profile.user and not profile.confined) or self._home.resolve() != self._home:
+            return  # A process may be left, or a link may lead the judge elsewhere.
+        with contextlib.suppress(Unreadable, OSError):
+            data_sets = {name for name, data in self._files.items() if len(data) > _DATA_SET}
+            self._files = self._files | read_folder(self._home, [], profile.limits, data_sets)
 
     def close(self) -> None:
         remove_folder(self.folder)
 
     def _fill(self) -> None:
         self.folder = Path(tempfile.mkdtemp(dir=self.launcher.scratch))
-        write_files(self.folder, self._files)
+        profile = self.launcher.profile
+        self._home = self.folder / profile.home
+        write_files(self._home, self._files)
+        for name, data in self._files.items() if profile.subprocesses else ():
+            if data.startswith(_PROGRAMS) and os.path.isfile(self._home / name):
+                (self._home / name).chmod(0o755)
+        for place, target in profile.links:
+            (self.folder / place).parent.mkdir(parents=True, exist_ok=True)
+            (self.folder / place).symlink_to(target)
 
 
 class Session:
-    """Runs the chosen slots. `snapshots` names the namespace as it stands at some slots."""
+    """Runs the chosen slots. `snapshots` names the namespace as it stands at some slots.
+
+    With `interrupting`, a cell that is out of time keeps what it has done so far, as in Jupyter.
+    """
 
     def __init__(
         self,
@@ -76,7 +109,11 @@ class Session:
         slots: list[Slot],
         chosen: list[int],
         snapshots: dict[int, str] | None = None,
+        interrupting: bool = False,
     ) -> None:
+        self._interrupting = interrupting
+        self._overrun: TimedOut | None = None
+        self._abandoned = ""
         self._workspace, self._slots, self._chosen = workspace, slots, set(chosen)
         self._snapshots = (snapshots or {}) | {len(slots): "end"}
         self.limits = workspace.launcher.profile.limits
@@ -92,10 +129,9 @@ class Session:
         self._children.close()
 
     def run_cells(self) -> Channel | None:
-        """Make sure that a child has run the cells. Return None if it was stopped too often."""
-        while self._channel is None and self._stops < MAX_STOPS:
-            child = self._workspace.launcher.child(self._workspace.folder)
-            self._channel = self._children.enter_context(child)
+        """Make sure that a child has run the cells. Return None if the notebook was given up."""
+        while self._channel is None and not self._abandoned:
+            self._channel = self._children.enter_context(self._workspace.child())
             steps = list(self._steps())
             replies = self._replies([command for _, command in steps], self.limits.cell_seconds)
             runs, running = {}, None
@@ -103,13 +139,16 @@ class Session:
                 for position, command in steps:
                     running = position if command[0] == "cell" else running
                     reply = next(replies)
-                    if command[0] == "cell" and not self._reported:
+                    if self._overrun:
+                        runs[position] = self._cut_short(position, self._overrun, "went on")
+                    elif command[0] == "cell" and not self._reported:
                         runs[position] = self._capped(decode(reply, CellRun), len(reply))
             except Stopped as stop:
                 self._output_left = self.limits.output_mb * MB
                 if self.discard(stop) and running is not None:
-                    self._drop(running, stop)
-                if self._stops < MAX_STOPS:
+                    self._chosen.discard(running)
+                    self.runs[running] = self._cut_short(running, stop, "ran without it")
+                if not self._abandoned:
                     continue
             # Only the first whole run is reported: a later child may have seen a solution.
             self.runs, self._reported = runs | self.runs, True
@@ -118,7 +157,7 @@ class Session:
     def ask(self, commands: list[Command], seconds: float) -> Iterator[bytes]:
         """Yield each command's reply. After `Stopped`, the caller must `discard` the child."""
         if not self.run_cells():
-            raise Stopped(f"was not reached, since the notebook was stopped {MAX_STOPS} times")
+            raise Stopped(f"was not reached, since the notebook {self._abandoned}")
         yield from self._replies(commands, seconds)
 
     def discard(self, stop: Stopped) -> bool:
@@ -132,12 +171,18 @@ class Session:
         self._stops += 1
         self._children.close()
         at_fault = self._one_at_a_time or not isinstance(stop, Exceeded)
-        if isinstance(stop, Exceeded):
-            self._one_at_a_time = True
-            self._workspace.renew()
+        self._one_at_a_time |= isinstance(stop, Exceeded)
+        if self._abandoned:
+            return True
+        # The cells will run again, and must not find the files that they wrote the last time.
+        self._workspace.renew()
         if self._stops == MAX_STOPS:
+            self._abandoned = f"was stopped {MAX_STOPS} times"
+        elif self._past_overtime():
+            self._abandoned = f"ran far past the limit of {self.limits.notebook_seconds:g} seconds"
+        if self._abandoned:
             self.notes.append(
-                Note(f"The notebook was stopped {MAX_STOPS} times, and was not run further.", True)
+                Note(f"The notebook {self._abandoned}, and was not run further.", True)
             )
         return at_fault
 
@@ -162,23 +207,33 @@ class Session:
         for batch in [[command] for command in commands] if self._one_at_a_time else [commands]:
             channel.send(msgspec.json.encode(batch))
             for left in reversed(range(len(batch))):
-                reply = channel.reply(self._allowed(seconds))
+                if self._past_overtime():
+                    raise Stopped("came after the whole notebook's time was spent")
+                try:
+                    reply, self._overrun = channel.reply(self._allowed(seconds)), None
+                except TimedOut as stop:
+                    if not (self._interrupting and batch[-1 - left][0] == "cell"):
+                        raise
+                    reply, self._overrun = channel.interrupt(stop), stop
                 if not left:
                     channel.check_use(thoroughly=self._one_at_a_time)
                 yield reply
 
-    def _drop(self, position: int, stop: Stopped) -> None:
-        self._chosen.discard(position)
-        error = Output("error", f"This cell {stop}.")
-        self.runs[position] = CellRun([error], error="Stopped", stopped=True)
-        self.notes.append(Note(f"{self._name(position)} {stop}. The rest ran without it.", True))
+    def _cut_short(self, position: int, stop: Stopped, sequel: str) -> CellRun:
+        self.notes.append(Note(f"{self._name(position)} {stop}. The rest {sequel}.", True))
+        return CellRun([Output("error", f"This cell {stop}.")], error="Stopped", stopped=True)
+
+    def _time_spent(self) -> float:
+        return self._spent + (self._channel.spent if self._channel else 0)
+
+    def _past_overtime(self) -> bool:
+        limit = self.limits.notebook_seconds
+        return self._time_spent() > limit + min(_OVERTIME_SECONDS, 4 * limit)
 
     def _allowed(self, seconds: float) -> float:
         """Once the whole notebook's time is spent, each step still gets a moment."""
-        spent = self._spent + (self._channel.spent if self._channel else 0)
-        return (
-            seconds if spent < self.limits.notebook_seconds else min(seconds, _SECONDS_WHEN_SPENT)
-        )
+        in_time = self._time_spent() < self.limits.notebook_seconds
+        return seconds if in_time else min(seconds, _SECONDS_WHEN_SPENT)
 
     def _capped(self, run: CellRun, size: int) -> CellRun:
         self._output_left -= size
@@ -189,6 +244,7 @@ class Session:
                 True,
             )
         run.stopped = False
+        run.error, run.number = run.error and run.error[:200], run.number and run.number[:200]
         if run.cut:
             self.notes.append(
                 Note("Some output was over the limit, and was cut. That costs no marks.")

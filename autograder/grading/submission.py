@@ -44,10 +44,12 @@ class GradedNotebook:
 def grade_submission(plan: Plan, files: Files, launcher: Launcher) -> dict[str, GradedNotebook]:
     found = find_notebooks(files, plan.releases, launcher.profile.limits)
     own_files = {name: data for name, data in found.files.items() if name not in plan.course_files}
-    graded = {}
+    graded: dict[str, GradedNotebook] = {}
     with contextlib.closing(Workspace(launcher, plan.course_files | own_files)) as workspace:
         for release in plan.releases:
             if notebook := found.notebooks.get(release.name):
+                if graded:
+                    workspace.keep()
                 graded[release.name] = _grade_notebook(plan, release, notebook, workspace)
                 graded[release.name].record.notes[:0] = found.notes
             elif found.problems:
@@ -95,8 +97,8 @@ def _grade_notebook(
     if plan.checks:
         session = open_session(workspace, slots)
     else:
-        code = [i for i, slot in enumerate(slots) if slot.kind == "code" and not slot.absent]
-        session = Session(workspace, slots, code)
+        code = [i for i, slot in enumerate(slots) if slot.runs_in_place]
+        session = Session(workspace, slots, code, interrupting=True)
     with contextlib.closing(session):
         session.run_cells()
         for position, run in session.runs.items():

@@ -1,8 +1,10 @@
 """The judge's end of the line to a child: send commands, read replies, and enforce the limits."""
 
 import os
+import signal
 import socket
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import psutil
@@ -13,6 +15,7 @@ from autograder.sandbox.profile import MB, Limits
 _TICK = 0.1
 _WALL_FACTOR = 30
 _START_SECONDS = 120
+_GRACE_SECONDS = 0.5
 CRASHED = "ended the Python process (a crash, or a call to exit)"
 
 
@@ -24,13 +27,16 @@ class Exceeded(Stopped):
     """Too many files or processes, or too much memory: things that outlast the step at fault."""
 
 
+class TimedOut(Stopped):
+    """The step is still running."""
+
+
 class Channel:
     """Time is CPU time plus time spent asleep, so that a busy machine changes no mark."""
 
-    def __init__(
-        self, connection: socket.socket, pid: int, folder: Path | None, limits: Limits
-    ) -> None:
-        self._connection, self._pid, self._folder, self._limits = connection, pid, folder, limits
+    def __init__(self, connection: socket.socket, pid: int, limits: Limits) -> None:
+        self._connection, self._pid, self._limits = connection, pid, limits
+        self._too_many_files: Callable[[], bool] = lambda: False
         self._buffer = bytearray()
         self._unsent = memoryview(b"")
         self._last_look = time.monotonic()
@@ -42,6 +48,11 @@ class Channel:
             greeting = f"it {stop}"
         if greeting != "ready":
             raise UserError(f"a process for the notebook could not start: {greeting}")
+
+    def watch(self, folder: Path, size: int, count: int) -> None:
+        """Limit what is written in a folder, beyond the bytes and entries that it was given."""
+        size, count = size + self._limits.files_mb * MB, count + self._limits.file_count
+        self._too_many_files = lambda: _holds_more(folder, size, count)
 
     def send(self, batch: bytes) -> None:
         """Queue one line. It goes out under the limits, in case the child is not reading."""
@@ -61,10 +72,20 @@ class Channel:
                 spent_before = self.spent if spent_before is None else spent_before
                 overdue = now - began > _WALL_FACTOR * max(seconds, 2)
                 if self.spent - spent_before > seconds or overdue:
-                    raise Stopped(f"ran past the time limit of {seconds:g} seconds")
+                    raise TimedOut(f"ran past the time limit of {seconds:g} seconds")
         line = bytes(self._buffer[:end])
         del self._buffer[: end + 1]
         return line
+
+    def interrupt(self, stop: TimedOut) -> bytes:
+        """Press Jupyter's stop button. Return the cell's reply, or raise if it will not stop."""
+        if os.name != "posix":
+            raise stop
+        try:
+            os.kill(self._pid, signal.SIGINT)
+            return self.reply(_GRACE_SECONDS)
+        except (Stopped, ProcessLookupError):
+            raise stop from None
 
     def check_use(self, thoroughly: bool) -> None:
         """Measure now, so that a step is stopped whether or not a tick happened to fall on it."""
@@ -115,7 +136,7 @@ class Channel:
 
     def _check_files(self) -> None:
         limits = self._limits
-        if self._folder and too_many_files(self._folder, limits):
+        if self._too_many_files():
             raise Exceeded(
                 f"wrote more than the limit of {limits.files_mb} MB or {limits.file_count:,} files"
             )
@@ -129,7 +150,7 @@ class Channel:
             return True
 
 
-def too_many_files(folder: Path, limits: Limits) -> bool:
+def _holds_more(folder: Path, most_bytes: int, most_entries: int) -> bool:
     size = count = 0
     pending = [str(folder)]
     while pending:
@@ -137,7 +158,7 @@ def too_many_files(folder: Path, limits: Limits) -> bool:
             with os.scandir(pending.pop()) as entries:
                 for entry in entries:
                     size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
-                    if size >= limits.files_mb * MB or count > limits.file_count:
+                    if size >= most_bytes or count > most_entries:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         pending.append(entry.path)

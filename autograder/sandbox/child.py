@@ -76,7 +76,9 @@ def prepare(profile: Profile) -> None:
     if profile.inert_checks:
         autograder.open_checks = lambda homework: InertChecks()
         sys.modules["reference"] = None  # type: ignore[assignment]
-    sys.path.insert(0, "")
+    # As in Jupyter, a file beside the notebook hides a package, but not the standard library.
+    packages = (i for i, path in enumerate(sys.path) if path.endswith("-packages"))
+    sys.path.insert(next(packages, 0), "")
     sys.argv = [""]
     os.environ["NBGRADER_EXECUTION"] = "autograde"
 

@@ -26,12 +26,14 @@ class Confinement:
             import py_landlock
 
             from autograder.sandbox.files import SCOPED_ABI, FileRules
+            from autograder.sandbox.semaphores import use_unnamed_semaphores
             from autograder.sandbox.syscalls import SyscallRules
 
             abi = int(py_landlock.get_abi_version())
             self.files = FileRules(profile, scratch, abi)
             self.syscalls = SyscallRules(profile.subprocesses, signals_scoped=abi >= SCOPED_ABI)
             self.kept = [self.files.shared]
+            use_unnamed_semaphores()
         pages = int(Path("/proc/self/statm").read_text().split()[5])
         self.limits = {
             resource.RLIMIT_DATA: pages * resource.getpagesize() + profile.limits.memory_mb * MB,
@@ -48,8 +50,10 @@ class Confinement:
             if (descriptor := int(name)) > 2 and descriptor not in (channel, *self.kept):
                 os.dup2(0, descriptor, inheritable=False)
         os.dup2(1, 2)
-        os.chdir(folder)
         os.environ.update(dict.fromkeys(("HOME", "TMPDIR"), str(folder)))
+        for name in ("XDG_CACHE_HOME", "MPLCONFIGDIR"):
+            os.environ.pop(name, None)  # They are out of reach now, and libraries would complain.
+        os.chdir(folder / self.profile.home)
         for kind, value in self.limits.items():
             hard = resource.getrlimit(kind)[1]
             resource.setrlimit(kind, (value if hard < 0 else min(value, hard),) * 2)

@@ -1,5 +1,6 @@
 """Landlock rules: a child reads the interpreter and its libraries, and writes its own folder."""
 
+import contextlib
 import os
 import sys
 from collections.abc import Iterator
@@ -13,10 +14,16 @@ from autograder.sandbox.profile import Profile
 
 _SYSTEM = (
     *("/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/bin", "/usr/bin"),
-    *(f"/usr/share/{name}" for name in ("fonts", "zoneinfo", "locale", "texmf/fonts")),
+    *("/usr/libexec", "/usr/include", "/etc/fonts"),
+    *(f"/usr/share/{name}" for name in ("fonts", "zoneinfo", "locale", "texmf/fonts", "dict")),
+    *("/usr/share/nltk_data", "/usr/local/share/nltk_data", "/sys/fs/cgroup/cpu.max"),
     *(f"/etc/{name}" for name in ("ld.so.cache", "localtime", "mime.types", "os-release")),
     *("/dev/urandom", "/dev/random", "/dev/zero", "/sys/devices/system/cpu"),
 )
+_IN_PREFIX = ("lib", "lib64", "bin", "pyvenv.cfg", "nltk_data", "share/nltk_data", "share/proj")
+_PROC = Path("/proc")
+# scikit-learn reads the first to find its thread pools, and PyTorch and psutil read the others.
+_IN_PROC = ("self/maps", "self/stat", "self/statm", "self/status", "cpuinfo", "meminfo", "stat")
 _ENGINE = Path(__file__).resolve().parents[1]
 _OUR_FOLDERS = ("reference", "source_notebooks", "autograder")
 _READ = AccessFs.READ_FILE | AccessFs.READ_DIR
@@ -43,16 +50,22 @@ class FileRules:
 
         # Two layers, and a path must pass both. The long one is built here, once, and lets a
         # child into all the work folders; the short one then narrows that to its own.
-        self.shared = self._ruleset(rules | {scratch: self.own})
+        # The same goes for /proc.
+        self.shared = self._ruleset(rules | {scratch: self.own, _PROC: int(AccessFs.READ_FILE)})
         self.beside_scratch = {
             path: rights
             for path, rights in _around(Path("/"), {scratch}, self.handled).items()
-            if any(rule.is_relative_to(path) for rule in rules)
+            if path != _PROC and any(rule.is_relative_to(path) for rule in rules)
         }
 
     def apply(self, folder: Path) -> None:
         set_no_new_privs()
-        for ruleset in (self.shared, self._ruleset(self.beside_scratch | {folder: self.own})):
+        rules = self.beside_scratch | {folder: self.own}
+        for path in (_PROC / name for name in _IN_PROC):
+            with contextlib.suppress(OSError):
+                os.open(path, os.O_PATH)  # Left open, or /proc could swap the inode of the rule.
+                rules[path] = int(AccessFs.READ_FILE)
+        for ruleset in (self.shared, self._ruleset(rules)):
             landlock.restrict_self(ruleset, None)
             os.close(ruleset)
 
@@ -94,7 +107,7 @@ def _prefixes() -> set[Path]:
 def _libraries() -> Iterator[Path]:
     yield from (Path(path).resolve() for path in _SYSTEM)
     for prefix in _prefixes():
-        yield from ((prefix / name).resolve() for name in ("lib", "lib64", "bin", "pyvenv.cfg"))
+        yield from ((prefix / name).resolve() for name in _IN_PREFIX)
     for entry in (Path(path).resolve() for path in sys.path if path):
         if entry.name.endswith("-packages") or not entry.is_dir():
             yield entry

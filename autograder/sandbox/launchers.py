@@ -19,12 +19,15 @@ from autograder.sandbox.profile import Profile
 _PASSED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "PYTHONPATH", "SYSTEMROOT"]
 _PASSED += ("USERPROFILE", "APPDATA", "PYTHONUSERBASE", "XDG_CACHE_HOME", "MPLCONFIGDIR")
 _PASSED += ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE", "PYTHONDONTWRITEBYTECODE")
+_PASSED += ("USER", "LOGNAME")
 _FIXED = {
     **dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
     "MPLBACKEND": "module://matplotlib_inline.backend_inline",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MALLOC_ARENA_MAX": "2",
+    "PYTEST_ADDOPTS": "-p no:sml",  # Our plugin is among the files that a child cannot read.
+    "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` then gives the same result with no new process.
 }
 
 
@@ -39,6 +42,8 @@ class NoConfinement(UserError):
 class Launcher:
     """Spawns a fresh, unconfined interpreter for each child."""
 
+    limits_files = False
+
     def __init__(self, profile: Profile) -> None:
         self.profile = profile
         self.scratch = Path(tempfile.mkdtemp(prefix="sml-")).resolve()
@@ -46,9 +51,9 @@ class Launcher:
     @contextlib.contextmanager
     def child(self, folder: Path) -> Iterator[Channel]:
         ours, theirs = socket.socketpair()
-        with ours, self._interpreter(theirs, folder, scratch=None) as process:
+        with ours, self._interpreter(theirs, folder / self.profile.home, scratch=None) as process:
             try:
-                yield Channel(ours, process.pid, None, self.profile.limits)
+                yield Channel(ours, process.pid, self.profile.limits)
             finally:
                 process.kill()
 
@@ -59,7 +64,8 @@ class Launcher:
         self, end: socket.socket, folder: Path, scratch: Path | None
     ) -> subprocess.Popen:
         """Start the sandbox's entry, with none of the grader's tokens in its environment."""
-        environment = {name: os.environ[name] for name in _PASSED if name in os.environ} | _FIXED
+        passed = {name: os.environ[name] for name in _PASSED if name in os.environ}
+        environment = {"USER": "student"} | passed | dict(self.profile.variables) | _FIXED
         environment["IPYTHONDIR"] = str(self.scratch / "ipython")
         with end:
             process = subprocess.Popen(
@@ -85,6 +91,8 @@ class Launcher:
 class WarmLauncher(Launcher):
     """Forks children from one warm parent, which warms up while the caller goes on."""
 
+    limits_files = True
+
     def __init__(self, profile: Profile) -> None:
         super().__init__(profile)
         if profile.user:
@@ -101,7 +109,7 @@ class WarmLauncher(Launcher):
             with theirs:
                 pid = self._fork(folder, theirs)
             try:
-                yield Channel(ours, pid, folder, self.profile.limits)
+                yield Channel(ours, pid, self.profile.limits)
             finally:
                 kill_group(pid)
                 # If the parent died, the child died with it, and that was not the student's doing.

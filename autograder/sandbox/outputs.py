@@ -19,7 +19,7 @@ class Outputs:
 
     def start(self) -> None:
         self.items: list[list[str]] = []
-        self.cut = False
+        self.cut = self._complained = False
         self._text_left = self._limits.cell_output_chars
         self._images_left = self._limits.reply_mb * MB // 2
 
@@ -27,6 +27,10 @@ class Outputs:
         if kind not in ("error", "result"):
             if self._text_left <= 0 or len(self.items) >= _MAX_OUTPUTS:
                 self.cut = True
+                # Text on stderr fails a plain test, however much was printed before it.
+                if kind == "stderr" and not self._complained:
+                    self._complained = True
+                    self.items.append([kind, text[:200].encode(errors="replace").decode(), "", ""])
                 return
             self.cut |= len(text) > self._text_left or len(image) > self._images_left
             text = text[: self._text_left]

@@ -36,7 +36,8 @@ class Profile:
     """All that a warm parent is told. It holds no secret, since every child inherits it.
 
     `private` folders stay unreadable even inside a library folder; `readable` ones are added.
-    With `user`, a grader that runs as root runs each child as that user.
+    With `user`, a grader that runs as root runs each child as that user. A child starts at `home`
+    within its folder, where `links` (place, target) stand in for the course's shared data.
     """
 
     limits: Limits = field(default_factory=Limits)
@@ -47,3 +48,6 @@ class Profile:
     private: tuple[str, ...] = ()
     readable: tuple[str, ...] = ()
     user: str | None = None
+    variables: tuple[tuple[str, str], ...] = ()
+    home: str = ""
+    links: tuple[tuple[str, str], ...] = ()

@@ -1,15 +1,22 @@
 """An IPython shell that behaves as a Jupyter kernel would, with no kernel around it."""
 
+import builtins
+import getpass
 import numbers
+import signal
 import subprocess
 import sys
+import time
 import traceback
+import types
 import warnings
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import StdinNotImplementedError
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
@@ -49,21 +56,49 @@ class Shell(InteractiveShell):
     outputs: Outputs
     subprocesses = False
     error: str | None = None
+    kernel = types.SimpleNamespace()  # Libraries take it as the sign of a notebook.
+    patience = 1.0
+    _began: float | None = None
 
     def run(self, source: str) -> dict[str, Any]:
         """Run a cell, and return what the judge's `CellRun` holds."""
         self.outputs.start()
         self.error = None
         self.attach_streams()
-        value = self.run_cell(source, store_history=True).result
-        value = value[()] if type(value) is np.ndarray and value.ndim == 0 else value
-        number = None
-        if type(value) in (bool, np.bool_):
-            number = repr(bool(value))
-        elif isinstance(value, numbers.Real) and not abs(value) > 1e300:  # type: ignore[operator]
-            number = repr(float(value))
-        outputs = self.outputs
+        builtins.input = getpass.getpass = _no_input
+        signal.signal(signal.SIGINT, self._interrupt)
+        self._began = time.monotonic()
+        result = self.run_cell(source, store_history=True)
+        self._began = None
+        error = (
+            result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+        )
+        if error is not None:
+            if self.error is None:  # The notebook has switched tracebacks off.
+                Shell.showtraceback(self, (type(error), error, None))
+            error.__traceback__ = None  # Its frames may hold all the memory that there is.
+        outputs, number = self.outputs, _number(result.result)
         return {"outputs": outputs.items, "cut": outputs.cut, "error": self.error, "number": number}
+
+    def _interrupt(self, *_: Any) -> None:
+        """A signal that finds a young cell was meant for the last, which ended just in time."""
+        if self._began is not None and time.monotonic() - self._began > self.patience:
+            raise KeyboardInterrupt
+
+    def has_trait(self, name: str) -> bool:
+        return name == "kernel" or super().has_trait(name)
+
+    def store_in(self, folder: Path) -> None:
+        """Give `%store` a place that a confined child can write. It is made on first use."""
+
+        def store(line: str) -> Any:
+            from IPython.extensions.storemagic import StoreMagics
+            from IPython.external.pickleshare import PickleShareDB
+
+            self.db = PickleShareDB(folder)
+            return StoreMagics(self).store(line)
+
+        self.register_magic_function(store, "line", "store")
 
     def attach_streams(self) -> None:
         if sys.stdout is sys.__stdout__:
@@ -129,17 +164,42 @@ class Shell(InteractiveShell):
         return done.stdout
 
 
+class ZMQInteractiveShell(Shell):
+    """The name by which code tells a notebook from a terminal."""
+
+
+def _no_input(prompt: object = "", stream: object = None) -> str:
+    raise StdinNotImplementedError("nobody can type an answer while a notebook is graded")
+
+
+def _number(value: Any) -> str | None:
+    value = value[()] if type(value) is np.ndarray and value.ndim == 0 else value
+    if type(value) in (bool, np.bool_):
+        return repr(bool(value))
+    try:
+        return repr(float(value)) if isinstance(value, numbers.Real) else None
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
 def make_shell(profile: Profile) -> Shell:
     config = Config()
     config.HistoryManager.enabled = False
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": "tight"}
-    shell = Shell.instance(
+    # tqdm looks for this module. The real one would cost more to import than most notebooks.
+    stand_in = types.ModuleType("ipykernel.zmqshell")
+    vars(stand_in)["ZMQInteractiveShell"] = ZMQInteractiveShell
+    sys.modules.setdefault(stand_in.__name__, stand_in)
+    shell = ZMQInteractiveShell.instance(
         config=config,
         display_pub_class=_Publisher,
         displayhook_class=_ResultHook,
         display_page=True,
     )
     shell.outputs, shell.subprocesses = Outputs(profile.limits), profile.subprocesses
+    shell.patience = min(profile.limits.cell_seconds / 2, shell.patience)
+    for name in ("autosave", "clear"):
+        shell.register_magic_function(lambda line: None, "line", name)
     assert shell.display_formatter
     shell.display_formatter.active_types = ["text/plain", "text/markdown", *IMAGE_TYPES]
     shell.attach_streams()

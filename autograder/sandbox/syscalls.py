@@ -15,13 +15,13 @@ _DENIED = """
     bpf perf_event_open unshare setns mount umount2 pivot_root chroot truncate truncate64
     add_key keyctl request_key shmget shmat shmctl semget semop semtimedop semctl
     msgget msgsnd msgrcv msgctl mq_open mq_unlink inotify_init inotify_init1 fanotify_init
-    setpriority ioprio_set sched_setscheduler sched_setparam sched_setattr flock syslog
+    setpriority ioprio_set sched_setscheduler sched_setparam sched_setattr syslog
     migrate_pages move_pages name_to_handle_at open_by_handle_at
 """.split()  # noqa: SIM905
-# These report success and do nothing, so that shutil.copy and its like keep working.
+# These report success and do nothing, so that shutil.copy, HDF5 and their like keep working.
 _IGNORED = """
     chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat futimesat
-    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr sched_setaffinity
+    setxattr lsetxattr fsetxattr removexattr lremovexattr fremovexattr sched_setaffinity flock
 """.split()  # noqa: SIM905
 # The C library falls back to an older call, whose arguments a filter can read.
 _ABSENT = ("clone3", "openat2")

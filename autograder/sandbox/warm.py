@@ -91,6 +91,7 @@ def _become_child(channel: int, folder: Path, confinement: Confinement, shell: S
             connection.sendall(f"{type(error).__name__}: {error}\n".encode())
             return
         tempfile.tempdir = None
+        shell.store_in(folder / ".ipython")
         connection.sendall(b"ready\n")
         child.serve(connection, shell, confinement.profile)
     finally:

@@ -1,0 +1,246 @@
+"""What real nbgrader courses do, and submissions that could stall or stop a class."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import zipfile
+from datetime import datetime
+
+import pytest
+
+from autograder.cli import main
+from autograder.course.folder import Course
+from autograder.grading.autograded import inert
+from autograder.grading.exercises import Checks, Examiner, open_session
+from autograder.grading.intake import find_notebooks, read_folder
+from autograder.grading.notebooks import Release, ReleaseCell, Slot, Unreadable
+from autograder.grading.profiles import make_profile
+from autograder.grading.session import Session, Workspace
+from autograder.grading.submission import Plan, grade_submission
+from autograder.grading.tests_in_place import score_test
+from autograder.sandbox.launchers import open_launcher
+from autograder.sandbox.profile import Limits, Profile
+from tests.support import auto_marks, code, standings
+from tests.support.plain import check, hand_in, make_course
+
+pytestmark = pytest.mark.xdist_group("habits")
+
+LIMITS = Limits(cell_seconds=0.3, notebook_seconds=0.3, file_count=20)
+
+
+@pytest.fixture(scope="module")
+def launcher():
+    with contextlib.closing(open_launcher(Profile(subprocesses=True))) as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="module")
+def strict():
+    with contextlib.closing(open_launcher(Profile(LIMITS))) as launcher:
+        yield launcher
+
+
+def run_cells(launcher, *sources, files=None):
+    slots = [Slot("code", source) for source in sources]
+    with contextlib.closing(Workspace(launcher, files or {})) as workspace:
+        session = Session(workspace, slots, list(range(len(slots))), interrupting=True)
+        with contextlib.closing(session):
+            session.run_cells()
+    return session
+
+
+def passes(session, position):
+    return score_test(session.runs.get(position), 1, False) == 1
+
+
+def notebook(*sources):
+    return json.dumps({"cells": [code(source) for source in sources]}).encode()
+
+
+def release(name, *sources):
+    """The last cell is a test."""
+    cells = [ReleaseCell("code", source) for source in sources[:-1]]
+    test = ReleaseCell("code", sources[-1], "", "t", master=sources[-1], locked=True, points=1)
+    return Release(name, [*cells, test], {})
+
+
+HABITS = {
+    "pool": ["import multiprocessing as m\nwith m.Pool(2) as p: assert p.map(abs, [-1]) == [1]"],
+    "shared_value": [
+        "import multiprocessing as m\nv = m.Value('i', 0)\ndef work(): v.value = 3\n"
+        "p = m.Process(target=work); p.start(); p.join()\nassert v.value == 3"
+    ],
+    "joblib": ["import joblib as j\nassert j.Parallel(2)([j.delayed(abs)(-1)]) == [1]"],
+    "thread_pools": ["import threadpoolctl\nassert threadpoolctl.threadpool_info()"],
+    "pytest": [
+        "%%writefile test_a.py\ndef test(): pass",
+        "import sys\nout = !{sys.executable} -m pytest -q test_a.py\nassert '1 passed' in out.s",
+    ],
+    "script": ["out = !./tool.sh\nassert out == ['ok']"],
+    "file_lock": ["import fcntl\nfcntl.flock(open('tool.sh'), fcntl.LOCK_EX)"],
+    "user": ["import getpass\nassert getpass.getuser()"],
+    "store": ["x = 1\n%store x\ndel x\n%store -r x\nassert x == 1"],
+    "autosave": ["%autosave 0"],
+    "signs_of_a_notebook": [
+        "import sys\nassert get_ipython().kernel and 'ipykernel.zmqshell' in sys.modules\n"
+        "assert type(get_ipython()).__name__ == 'ZMQInteractiveShell'"
+    ],
+    "input": [
+        "import builtins\nbuiltins.input = 1",
+        "try: input()\nexcept NotImplementedError: 1;",
+    ],
+    "standard_library_first": ["import colorsys\nassert colorsys.rgb_to_hsv"],
+    "odd_number": ["import numpy\nnumpy.timedelta64(1, 'D')"],
+}
+
+
+@pytest.mark.parametrize("habit", HABITS)
+def test_it_works_as_in_jupyter(launcher, habit):
+    files = {"tool.sh": b"#!/bin/sh\necho ok", "colorsys.py": b""}
+    session = run_cells(launcher, *HABITS[habit], files=files)
+    assert passes(session, len(HABITS[habit]) - 1), session.runs
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["get_ipython().showtraceback = lambda *a, **k: None", "assert False"],
+        ["import sys", "print('x' * 200_000); print('wrong', file=sys.stderr)"],
+        ["", "open('/proc/self/environ')"],
+        ["import os", "open(f'/proc/{os.getppid()}/maps')"],
+    ],
+)
+def test_a_failure_is_seen(launcher, cells):
+    assert not passes(run_cells(launcher, *cells), 1)
+
+
+def test_a_cell_that_is_out_of_time_keeps_what_it_defined(strict):
+    swallows = "x = 1\ntry:\n    while True: pass\nexcept KeyboardInterrupt: pass"
+    session = run_cells(strict, swallows, "assert x == 1")
+    assert [passes(session, i) for i in (0, 1)] == [False, True]
+    assert "time limit" in session.notes[0].text
+
+
+def test_many_slow_cells_cannot_hold_up_the_class(strict):
+    session = run_cells(strict, "import time", *["time.sleep(0.15)"] * 1000)
+    assert passes(session, 0) and len(session.runs) < 200
+    assert any("not run further" in note.text for note in session.notes)
+
+
+def test_given_files_do_not_count_as_written(strict):
+    files = {f"data/{i}": b"" for i in range(30)}
+    writes = "for i in range(30): open(str(i), 'w').close()"
+    session = run_cells(strict, "pass", writes, files=files)
+    assert [passes(session, i) for i in (0, 1)] == [True, False]
+
+
+def test_a_restart_finds_the_files_as_the_notebook_first_did(launcher):
+    first = ["open('kept', 'w').close()", "pass"]
+    second = ["import os\nos.mkdir('out')\nready = True", "assert ready and os.path.exists('kept')"]
+    files = {"a.ipynb": notebook(*first), "b.ipynb": notebook(*second, "os._exit(0)")}
+    plan = Plan([release("a", *first), release("b", *second)], {})
+    assert grade_submission(plan, files, launcher)["b"].record.findings["t"].score == 1
+
+
+def test_a_huge_result_is_not_decoded(launcher, toy):
+    suite = toy.homework.exercises["centre"].suite(1)
+    answer = ReleaseCell("code", "", "", "centre", answer=True)
+    test = ReleaseCell("code", "", "", "check_centre", {"sml": {"role": "check"}})
+    slots = [Slot("code", "def centre(X): return [[]] * 60_000", answer), Slot("code", "", test)]
+    with contextlib.closing(open_session(Workspace(launcher, {}), slots)) as session:
+        judged = Examiner(session, slots, Checks({"centre": suite}, [])).judge_all()["centre"]
+    assert judged.fraction == 0 and "far larger" in judged.message.text
+
+
+def test_a_long_link_is_no_trouble():
+    assert inert("](" + " " * 1_000_000 + "!").startswith("]\u200b(")
+
+
+def test_odd_files_are_read_or_refused(tmp_path):
+    releases = [release("p", "x = 1", "assert x")]
+    old = {"worksheets": [{"cells": [{"cell_type": "code", "input": "x = 1"}]}]}
+    for files in ({"p.ipynb": json.dumps(old).encode()}, {"r\udce9p.ipynb": notebook("x = 1")}):
+        found = find_notebooks(files, releases, Limits())
+        assert found.notebooks["p"].cells[0].source == "x = 1"
+        assert all(note.text.isascii() for note in found.notes)
+    assert find_notebooks({"s.ipynb": notebook("1")}, [Release("s", [], {})], Limits()).notebooks
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("p.ipynb", notebook("x = 1"))
+    assert "unusual" in find_notebooks({"a.zip": packed.getvalue()}, releases, Limits()).problems[0]
+
+    tmp_path.joinpath(*"a" * 150).mkdir(parents=True)
+    with pytest.raises(Unreadable, match="nested"):
+        read_folder(tmp_path, [], Limits())
+
+
+def test_a_course_with_shared_data_variables_and_an_old_configuration(tmp_path, monkeypatch):
+    from nbgrader.api import Gradebook
+
+    folder, shared, work = tmp_path / "course", tmp_path / "shared", tmp_path / "work"
+    for path in (folder / "data/x.csv", shared / "y.csv", work / "solved.ipynb"):
+        path.parent.mkdir(parents=True)
+        path.write_text("3")
+        path.chmod(0o644)
+        path.parent.chmod(0o755)
+    closed = [str(work), str(folder), str(folder / "gradebook.db"), "../../../source", "/etc"]
+    cells = [
+        code(f"import os\nclosed = {closed!r}\nos.getenv('API_TOKEN')"),
+        code("del os") | {"metadata": {"tags": ["skip-execution"]}},
+        check("beside", "assert open('../../../data/x.csv').read() == '3'"),
+        check("absolute", f"n = 'y'\nassert open(f'{shared}/{{n}}.csv').read() == '3'"),
+        check("variables", "assert os.environ['MODE'] == 'exam' and 'API_TOKEN' not in os.environ"),
+    ]
+    make_course(folder, {"p": cells}, "c.NbGrader.submitted_directory = 'inbox'")
+    hand_in(folder, "one", {}, submitted="inbox")
+    with Gradebook(f"sqlite:///{folder}/gradebook.db") as gradebook:
+        gradebook.add_student("one")
+        gradebook.add_submission("ps1", "one", timestamp="2027-01-10 12:00:00 UTC")
+    (tmp_path / "nbgrader_config.json").write_text(
+        json.dumps({"CourseDirectory": {"root": str(folder), "submitted_directory": "inbox"}})
+    )
+    monkeypatch.setenv("MODE", "exam")
+    monkeypatch.setenv("API_TOKEN", "made up")
+    for place in (folder, tmp_path):
+        monkeypatch.chdir(place)
+        assert not main(["grade", "ps1", "--force"])
+    assert auto_marks(folder, "ps1") == {"one": {"beside": 1, "absolute": 1, "variables": 1}}
+    assert standings(folder, "ps1")["one"].timestamp == datetime(2027, 1, 10, 12)
+    assert set(make_profile(Course(folder), "ps1", True).readable) == {
+        str(folder / "data/x.csv"),
+        str(shared),
+    }
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 5])
+def test_an_old_landlock_confines_too(version, tmp_path, monkeypatch):
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text(
+        f"import py_landlock\npy_landlock.get_abi_version = lambda: {version}"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=os.pathsep)
+    outside = tmp_path / "outside"
+    outside.write_text("private")
+    honest = (
+        f"import os, shutil, py_landlock\nassert py_landlock.get_abi_version() == {version}\n"
+        "os.mkdir('a'); open('f', 'w').close(); open('f', 'w').close(); shutil.move('f', 'a');"
+    )
+    with (
+        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
+        contextlib.closing(open_launcher(Profile())) as launcher,
+    ):
+        attempts = [
+            f"open({str(outside)!r})",
+            f"open({str(outside)!r}, 'w')",
+            f"os.truncate({str(outside)!r}, 0)",
+            f"os.open({str(tmp_path / 'site/sitecustomize.py')!r}, os.O_RDONLY | os.O_TRUNC)",
+            f"os.kill({bystander.pid}, 15)",
+            "import socket; socket.socket()",
+            "os.listdir('..')",
+        ]
+        session = run_cells(launcher, honest, *attempts)
+    assert [run.error for run in session.runs.values()] == [None] + ["PermissionError"] * 7
+    assert outside.read_text() == "private" and bystander.returncode == 0
