@@ -51,7 +51,7 @@ def _as_notebook(pages: list[Path]) -> bytes:
             {
                 "cell_type": "code",
                 "id": f"feedback-{number}",
-                "metadata": {"editable": False},
+                "metadata": {"editable": False, "scrolled": False},
                 "source": "# Your feedback is below. Running this cell would clear it.",
                 "execution_count": None,
                 "outputs": [{"output_type": "display_data", "metadata": {}, "data": data}],

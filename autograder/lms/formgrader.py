@@ -19,6 +19,8 @@ def run_formgrader(course: Course, homework: str | None, port: int | None, brows
     page = "/formgrader/gradebook" + (f"/{urllib.parse.quote(homework)}" if homework else "")
     command = [sys.executable, "-m", "notebook", "--allow-root", "-y"]
     command += [f"--JupyterNotebookApp.default_url={page}"]
+    # Formgrader's pages set the login cookie with no path, and then its own requests lack it.
+    command += ["--IdentityProvider.cookie_options=path=/"]
     command += [] if port is None else [f"--port={port}"]
     command += [] if browser else ["--no-browser"]
     # nbgrader runs `alembic` from the PATH, which lacks our environment unless that was activated.

@@ -97,6 +97,10 @@ def read_entries(sheet: Sheet) -> list[Entry]:
         fields = {what: _cell(row, column) for what, column in columns.items()}
         if canvas and (not fields["lms_user_id"] or fields["name"] == "Student, Test"):
             continue
+        filled = [cell.strip() for cell in row if cell.strip()]
+        alone = len(row) > 1 and ids and filled == [row[ids[0]].strip()]
+        if alone and (" " in filled[0] or not heading_key(filled[0])):
+            continue  # A remark, such as "Total: 60 students".
         known = [_id(sheet, line, text) for column in ids if (text := _cell(row, column))]
         participant = _PARTICIPANT.fullmatch(row[0].strip()) if moodle else None
         if not _is_points_row(row):

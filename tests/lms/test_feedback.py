@@ -86,10 +86,14 @@ def test_formgrader_opens_with_no_environment_active_and_its_marks_are_exported(
                 if probe.connect_ex(("127.0.0.1", int(address.rpartition(":")[2]))) == 0:
                     break
             time.sleep(0.1)
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor()
+        )
+        # As in a browser, only the first page has the token.
+        opener.open(f"{address}/formgrader/gradebook/{TOY}?token={token}", timeout=120).close()
 
         def call(path, body=None):
-            headers = {"Authorization": f"token {token}"}
+            headers = {"Authorization": f"token {token}"} if body else {}
             data = body and json.dumps(body).encode()
             request = urllib.request.Request(
                 f"{address}/formgrader/api/{path}", data, headers, method="PUT" if body else "GET"

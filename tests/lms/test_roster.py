@@ -22,7 +22,7 @@ def summary(roster):
 @pytest.mark.parametrize(
     "text",
     [
-        "id,name,email\n007,王 伟,wei@example.org\n0120,Zoë Ñ,zoe@example.org",
+        "id,name,email\n007,王 伟,wei@example.org\n0120,Zoë Ñ,zoe@example.org\n2 students",
         "\ufeffClass list, term 2\r\n\r\nE-Mail;STUDENT NO.;Surname;First Name;\r\n"
         "wei@example.org; 007 ;伟;王;\r\n;;;;\r\nzoe@example.org;0120;Ñ;Zoë;\r\n",
         'Student\tStudent ID\tContact\n"伟, 王"\t="007"\twei@example.org\n'
