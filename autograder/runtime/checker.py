@@ -14,6 +14,7 @@ from autograder.runtime.forms import Field, read_answer
 from autograder.runtime.judge import Verdict, judge, local_call
 
 VARIANTS = 200
+_ID_LENGTH = 500
 
 
 class Checks(Protocol):
@@ -32,7 +33,7 @@ class Checks(Protocol):
 def normal_id(student_id: Any) -> str:
     """Return an id without the differences that typing makes: case and spaces."""
     typed = student_id if isinstance(student_id, str | int) else ""
-    return "".join(unicodedata.normalize("NFKC", str(typed)).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", str(typed)[:_ID_LENGTH]).casefold().split())
 
 
 def variant_for(student_id: Any, question: str) -> int:

@@ -3,6 +3,7 @@
 import binascii
 import dataclasses
 import json
+import math
 from collections.abc import KeysView, Mapping, ValuesView
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -104,7 +105,7 @@ def _decode(data: Any, records: bool, depth: int) -> Any:
             raise CodecError("unknown array type")
         array = np.frombuffer(bytearray(binascii.a2b_base64(text)), dtype).reshape(shape)
         # An empty array may claim axes of any length, which would be costly to walk.
-        if array.size == 0 and max(array.shape) > 10_000:
+        if array.size == 0 and math.prod(filter(None, array.shape)) > 10_000:
             raise CodecError("an empty array with a huge axis")
         return array != 0 if dtype == "|b1" else array
     if tag == "opaque":

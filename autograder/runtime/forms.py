@@ -179,7 +179,7 @@ def _entries(field: Field, typed: Any, problems: list[str]) -> dict[tuple[int, .
         return {(j,): text for j, text in enumerate(_row(field, typed, widths))}
     rows = typed
     if isinstance(typed, str):
-        rows = [row for row in re.split(r"\n|\]\s*,?\s*\[", typed) if row.strip("[], \t")]
+        rows = [row for row in re.split(r"\n|\]\s*(?:,\s*)?\[", typed) if row.strip("[], \t")]
         if len(rows) == 1 and field.shape[0] > 1:
             rows = rows[0].split(";")
     if not isinstance(rows, list | tuple) or not last[0] <= len(rows) <= field.shape[0]:
@@ -202,7 +202,7 @@ def _row(field: Field, typed: Any, widths: range) -> list[str]:
         if re.search(r"[|;&\t\n]", text):
             splittings = [re.split(r"[|;&\t\n]", t) for t in (text, text.strip("|;& "))]
         else:
-            spaced = re.sub(r"\s*([/*^])\s*", r"\1", text)
+            spaced = re.sub(r" ?([/*^]) ?", r"\1", " ".join(text.split()))
             splittings = [re.split(r",\s", text), spaced.split(), text.split(",")]
             if text.startswith("(") and text.endswith(")") and "," in text:
                 splittings.insert(0, text[1:-1].split(","))

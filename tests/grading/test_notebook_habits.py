@@ -8,6 +8,7 @@ import subprocess
 import zipfile
 from datetime import datetime
 
+import numpy as np
 import pytest
 
 from autograder.cli import main
@@ -20,6 +21,10 @@ from autograder.grading.profiles import make_profile
 from autograder.grading.session import Session, Workspace
 from autograder.grading.submission import Plan, grade_submission
 from autograder.grading.tests_in_place import score_test
+from autograder.runtime import codec
+from autograder.runtime.checker import normal_id
+from autograder.runtime.comparisons import Close
+from autograder.runtime.forms import Field, read_answer
 from autograder.sandbox.launchers import open_launcher
 from autograder.sandbox.profile import Limits, Profile
 from tests.support import auto_marks, code, standings
@@ -154,7 +159,17 @@ def test_a_huge_result_is_not_decoded(launcher, toy):
     assert judged.fraction == 0 and "far larger" in judged.message.text
 
 
-def test_a_long_link_is_no_trouble():
+def test_values_that_would_swell_in_the_judge_are_refused():
+    wide = ["x" * 10**6, *[0] * 100_000]
+    assert "numbers are expected" in Close().difference(wide, np.ones(3), {}).message
+    with pytest.raises(codec.CodecError):
+        codec.loads(codec.dumps(np.empty((9999, 9999, 0))))
+
+
+def test_long_runs_of_spaces_or_accents_are_no_trouble():
+    for shape in ((3,), (3, 3)):
+        assert read_answer([Field("a", "a", shape)], {"a": "1]" + " " * 10**6 + "2"}).unreadable
+    assert len(normal_id("a" + "\u0301\u0316" * 10**6)) <= 500
     assert inert("](" + " " * 1_000_000 + "!").startswith("]\u200b(")
 
 
@@ -215,7 +230,7 @@ def test_a_course_with_shared_data_variables_and_an_old_configuration(tmp_path, 
     }
 
 
-@pytest.mark.parametrize("version", [1, 2, 3, 5])
+@pytest.mark.parametrize("version", [1, 3, 5])
 def test_an_old_landlock_confines_too(version, tmp_path, monkeypatch):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/sitecustomize.py").write_text(

@@ -55,6 +55,8 @@ def real_array(value: Any) -> Array:
         return value
     if value is None:
         raise Difference("Yours is None. Is a `return` missing?")
+    if _holds_text(value):  # NumPy would make every entry as wide as the longest text.
+        raise Difference(f"Yours is {brief(value)}, where numbers are expected.")
     try:
         array = np.asarray(value)
     except ValueError:
@@ -66,6 +68,12 @@ def real_array(value: Any) -> Array:
     if array.dtype.kind not in "biuf":
         raise Difference(f"Yours is {brief(value)}, where numbers are expected.")
     return array.astype(float)
+
+
+def _holds_text(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_holds_text, value))
+    return isinstance(value, str)
 
 
 def matching_arrays(yours: Any, expected: Any) -> tuple[Array, Array]:
