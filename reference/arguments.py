@@ -37,11 +37,11 @@ class Reals:
         array = _shaped(name, value, self.axes, sizes)
         if array.dtype != object:
             array = array.astype(float, copy=False)
-            if not np.isfinite(array).all():
+            if np.count_nonzero(np.isfinite(array)) < array.size:
                 raise ValueError(f"{name} holds NaN or infinity")
-        if self.low > -math.inf and (array < self.low).any():
+        if self.low > -math.inf and array.min(initial=self.low) < self.low:
             raise ValueError(f"{name} must not go below {self.low}")
-        if self.high < math.inf and (array > self.high).any():
+        if self.high < math.inf and array.max(initial=self.high) > self.high:
             raise ValueError(f"{name} must not go above {self.high}")
         return array
 
@@ -241,13 +241,21 @@ def _shaped(name: str, value: Any, axes: str, sizes: Sizes) -> Array:
         raise ValueError(f"{name} must hold real numbers")
     if axes == "...":
         return array
-    names = axes.replace("?", "").split()
-    wanted = f"{name} must have shape ({', '.join(names)})"
+    names, listed = _axis_names(axes)
     if array.ndim != len(names):
-        raise ValueError(f"{wanted}, not {array.shape}")
-    for axis, spelling, size in zip(names, axes.split(), array.shape, strict=True):
-        if size == 0 and not spelling.endswith("?"):
+        raise ValueError(f"{name} must have shape ({listed}), not {array.shape}")
+    for position, size in enumerate(array.shape):
+        axis = names[position]
+        if size == 0 and f"{axis}?" not in axes.split():
             raise ValueError(f"{name} is empty")
         if sizes.setdefault(axis, size) != size:
-            raise ValueError(f"{wanted} with {axis} = {sizes[axis]}, not {array.shape}")
+            wanted = f"({listed}) with {axis} = {sizes[axis]}"
+            raise ValueError(f"{name} must have shape {wanted}, not {array.shape}")
     return array
+
+
+@functools.lru_cache(1024)
+def _axis_names(axes: str) -> tuple[list[str], str]:
+    """Cached, because a training loop checks the same few shapes at every step."""
+    names = axes.replace("?", "").split()
+    return names, ", ".join(names)

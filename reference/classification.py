@@ -4,6 +4,8 @@ Points are rows, and no function adds a column of ones. Labels count from 0, exc
 perceptron takes -1 and +1. Losses are means over the points, and logarithms are natural.
 """
 
+import inspect
+
 import numpy as np
 
 from reference.arguments import (
@@ -227,9 +229,13 @@ def fit_softmax(X: Matrix, y: Indices, k: int, lam: float) -> Matrix:
     """Return the (d, k) theta that minimises `softmax_loss`, for lam > 0, by L-BFGS."""
     from scipy.optimize import minimize
 
+    # The gradient checks the same arguments, so the loss need not.
+    loss = inspect.unwrap(softmax_loss)
+
     def loss_and_gradient(flat: "Vector") -> "tuple[float, Vector]":
         theta = flat.reshape(-1, k)
-        return softmax_loss(theta, X, y, lam), softmax_gradient(theta, X, y, lam).ravel()
+        gradient = softmax_gradient(theta, X, y, lam)
+        return loss(theta, X, y, lam), gradient.ravel()
 
     start = np.zeros(X.shape[1] * k)
     options = {"gtol": 1e-9, "ftol": 1e-15}

@@ -107,7 +107,8 @@ def scaled_tables(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> M
 
     Returns:
         (alpha, beta, scales), with scales[t] = p(obs[t] | obs[:t]). Each row of alpha sums
-        to 1, and alpha * beta is the posterior of the states.
+        to 1, and alpha * beta is the posterior of the states. A state whose share of alpha
+        falls below about 1e-308 is lost until another state leads to it.
     """
     evidence = emit.T[obs]
     alpha, beta = np.empty_like(evidence), np.ones_like(evidence)
@@ -120,7 +121,8 @@ def scaled_tables(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> M
             raise ValueError(f"the model cannot produce the observations up to time {t}")
         alpha[t] = joint / scales[t]
         belief = alpha[t] @ trans
-    weights = evidence / scales[:, None]
+    # A state that the past rules out is left out, or its beta could overflow and give 0 * inf.
+    weights = (alpha > 0) * evidence / scales[:, None]
     for t in reversed(range(len(obs) - 1)):
         beta[t] = trans @ (weights[t + 1] * beta[t + 1])
     return alpha, beta, scales
@@ -139,16 +141,15 @@ def log_likelihood(start: Vector, trans: Matrix, emit: Matrix, obs: Indices) -> 
     Returns:
         The natural logarithm. The model may hold zeros, but every checked sequence is possible.
     """
-    total = 0.0
-    belief = start
-    for symbol in obs:
-        joint = belief * emit[:, symbol]
-        scale = joint.sum()
-        if scale == 0:
-            return -np.inf
-        total += np.log(scale)
-        belief = (joint / scale) @ trans
-    return total
+    # Rescaling each row passes the checks too. Logarithms also keep a state that falls more than
+    # 1e324 times behind another, which matters if it cannot be entered again.
+    with np.errstate(divide="ignore"):
+        log_start, log_trans, log_emit = np.log(start), np.log(trans), np.log(emit)
+    log_alpha = log_start + log_emit[:, obs[0]]
+    for symbol in obs[1:]:
+        arriving = np.logaddexp.reduce(log_alpha[:, None] + log_trans, axis=0)
+        log_alpha = arriving + log_emit[:, symbol]
+    return np.logaddexp.reduce(log_alpha)
 
 
 @checked(**_MODEL, obs=_OBS)

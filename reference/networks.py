@@ -5,6 +5,7 @@ Points are rows. Layer l computes z = a @ weights[l] + biases[l], so a weight ma
 turns its scores into predictions and a loss. Losses are means over the points, in nats.
 """
 
+import functools
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -35,16 +36,17 @@ Network = tuple[Layers, Layers]
 def _per_layer(axes: str) -> Rule:
     """A list with an array for each layer, whose widths are called {inputs} and {outputs}."""
 
+    @functools.cache
+    def rules(layers: int) -> list[Reals]:
+        widths = ["d", *(f"hidden{l}" for l in range(layers - 1)), "k"]
+        return [Reals(axes.format(inputs=a, outputs=b)) for a, b in itertools.pairwise(widths)]
+
     def check(name: str, value: Any, sizes: Sizes) -> Layers:
         if not isinstance(value, list | tuple) or len(value) == 0:
             raise ValueError(f"{name} must be a list with one array for each layer")
         if sizes.setdefault("layers", len(value)) != len(value):
             raise ValueError(f"{name} has {len(value)} layers, not {sizes['layers']}")
-        widths = ["d", *(f"hidden{l}" for l in range(len(value) - 1)), "k"]
-        return [
-            Reals(axes.format(inputs=widths[l], outputs=widths[l + 1]))(f"{name}[{l}]", a, sizes)
-            for l, a in enumerate(value)
-        ]
+        return [rule(f"{name}[{l}]", value[l], sizes) for l, rule in enumerate(rules(len(value)))]
 
     return check
 

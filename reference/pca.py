@@ -118,6 +118,23 @@ def leading_eigenpairs(A: Matrix, starts: Matrix, steps: int = 100) -> tuple[Vec
     return np.array(values), np.column_stack(vectors)
 
 
+@checked(A="n d")
+def right_singular_vectors(A: Matrix) -> Matrix:
+    """Return the eigenvectors of A.T @ A as columns, (d, d), largest eigenvalue first.
+
+    One call of eigh would do for a well-scaled A. But squaring drowns the small singular values
+    in rounding, so their directions are separated again, without the large ones.
+    """
+    V, settled = np.eye(A.shape[1]), 0
+    while settled < len(V):
+        rest = A @ V[:, settled:]
+        rest = rest / (np.abs(rest).max() or 1)
+        squares, turn = np.linalg.eigh(rest.T @ rest)
+        V[:, settled:] = V[:, settled:] @ turn[:, ::-1]
+        settled += int((squares >= 1e-3 * squares[-1]).sum())
+    return V
+
+
 @checked(X="n d")
 def svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
     """Return the thin singular value decomposition, X = U @ np.diag(s) @ Vt.
@@ -136,7 +153,7 @@ def svd(X: Matrix) -> tuple[Matrix, Vector, Matrix]:
     """
     wide = X.shape[0] < X.shape[1]
     A = X.T if wide else X
-    V = np.linalg.eigh(A.T @ A)[1][:, ::-1]
+    V = right_singular_vectors(A)
     # Column j of A V is s[j] u[j]. QR scales it to length 1, and supplies a u[j] if s[j] is 0.
     Q, R = np.linalg.qr(A @ V)
     U, s = Q * np.copysign(1, R.diagonal()), np.abs(R.diagonal())

@@ -42,6 +42,17 @@ def rvm_step(Phi: Matrix, y: Vector, alphas: Vector, beta: float) -> tuple[Vecto
     return determined / mean**2, (len(y) - determined.sum()) / squared_error
 
 
+@checked(Phi="n d", y="n", alphas=precisions, beta=POSITIVE)
+def rvm_em_step(Phi: Matrix, y: Vector, alphas: Vector, beta: float) -> tuple[Vector, float]:
+    """Return the next (alphas, beta) by EM, with the weights as the hidden variables.
+
+    It has the fixed points of `rvm_step`. It is slower to reach them, but never lowers the evidence.
+    """
+    mean, cov = weight_posterior(Phi, y, alphas, beta)
+    expected_squared_error = np.sum((y - Phi @ mean) ** 2) + np.sum((Phi @ cov) * Phi)
+    return 1 / (mean**2 + cov.diagonal()), len(y) / expected_squared_error
+
+
 @checked(Phi="n d", y="n", max_steps=POSITIVE_COUNT, limit=POSITIVE)
 def fit_rvm(
     Phi: Matrix, y: Vector, max_steps: int = 300, limit: float = 1e6

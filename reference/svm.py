@@ -16,6 +16,7 @@ from reference.arguments import (
     NON_NEGATIVE,
     POSITIVE,
     POSITIVE_COUNT,
+    POSITIVE_FRACTION,
     SIGNS,
     Indices,
     Matrix,
@@ -248,6 +249,38 @@ def smo(
     return np.abs(signed), offset
 
 
+@checked(
+    K="n n",
+    y=_both_classes,
+    C=_FINITE_POSITIVE,
+    size=POSITIVE_COUNT,
+    tol=POSITIVE,
+    max_steps=POSITIVE_COUNT,
+)
+def chunking(
+    K: Matrix, y: Vector, C: float, size: int = 20, tol: float = 1e-9, max_steps: int = 200_000
+) -> tuple[Vector, float]:
+    """Return the same (alpha, offset) as `smo`, by solving a series of smaller duals.
+
+    A point whose multiplier is 0 can be left out. So each round solves for the support vectors
+    so far, and the `size` other points of each class that have the smallest margins.
+    """
+    signed, margins = np.zeros(len(y)), np.zeros(len(y))
+    for _ in range(max_steps):
+        chunk = signed != 0
+        for sign in (-1, 1):
+            idle = np.flatnonzero((signed == 0) & (y == sign))
+            chunk[idle[margins[idle].argsort()[:size]]] = True
+        block, labels = K[np.ix_(chunk, chunk)], y[chunk]
+        signed[chunk], (offset,) = _ascend_pairs(
+            block, labels, labels * C, signed[chunk], [labels != 0], tol, max_steps
+        )
+        margins = y * (K @ signed + offset)
+        if (margins[~chunk] >= 1 - tol).all():
+            return np.abs(signed), offset
+    raise RuntimeError(f"chunking did not converge in {max_steps} rounds")
+
+
 @checked(K="n n", y=_both_classes, tol=POSITIVE, max_steps=POSITIVE_COUNT)
 def hard_margin(
     K: Matrix, y: Vector, tol: float = 1e-9, max_steps: int = 200_000
@@ -304,6 +337,27 @@ def svr(
         np.tile(K, (2, 2)), targets, limits, np.zeros(2 * n), [limits != 0], tol, max_steps
     )
     return signed[:n] + signed[n:], offset
+
+
+@checked(
+    K="n n", y="n", C=_FINITE_POSITIVE, nu=POSITIVE_FRACTION, tol=POSITIVE, max_steps=POSITIVE_COUNT
+)
+def nu_svr(
+    K: Matrix, y: Vector, C: float, nu: float, tol: float = 1e-9, max_steps: int = 200_000
+) -> tuple[Vector, float, float]:
+    """Return (coefficients, offset, epsilon) of support vector regression that finds its own tube.
+
+    At most a share `nu` of the points lie outside the tube, and at least that share are support
+    vectors. C bounds each multiplier, as in `svr`, which gives the same fit at this epsilon.
+    """
+    # The multipliers of each side of the tube sum to C n nu / 2, and steps keep it so.
+    n = len(y)
+    limits = np.repeat([C, -C], n)
+    sides = [limits > 0, limits < 0]
+    signed, (upper, lower) = _ascend_pairs(
+        np.tile(K, (2, 2)), np.tile(y, 2), limits, limits * nu / 2, sides, tol, max_steps
+    )
+    return signed[:n] + signed[n:], (upper + lower) / 2, (upper - lower) / 2
 
 
 def _ascend_pairs(

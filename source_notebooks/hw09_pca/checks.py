@@ -332,6 +332,7 @@ EXERCISES = [
         inputs=matrices,
         points=4,
         compare=SameDecomposition(),
+        helpers=[pca.right_singular_vectors],
         bans=[
             "numpy.linalg.svd",
             "numpy.linalg.svdvals",

@@ -50,3 +50,8 @@ def test_large_counts_do_not_overflow():
 def test_bad_arguments(y, family, message):
     with pytest.raises(ValueError, match=message):
         glm.fit_glm([[-1], [1]], y, family)
+
+
+def test_damped_step_halves_only_until_the_loss_stops_rising():
+    assert glm.damped_step(abs, 1.0, -1.5) == -0.5
+    assert glm.damped_step(abs, 1.0, -12.0) == -0.5

@@ -141,3 +141,15 @@ def test_bad_arguments(change, message):
     arguments = dict(zip(("start", "trans", "emit", "obs"), random_model(0), strict=True))
     with pytest.raises(ValueError, match=message):
         hmm.posterior(**arguments | change)
+
+
+def test_a_state_that_falls_far_behind_is_not_lost_from_the_likelihood():
+    obs = [0] * 1999 + [1]
+    found = hmm.log_likelihood([0.5, 0.5], np.eye(2), [[1, 0], [0.25, 0.75]], obs)
+    assert found == pytest.approx(np.log(0.5) + 1999 * np.log(0.25) + np.log(0.75))
+
+
+def test_an_unreachable_state_does_not_spoil_a_long_posterior():
+    arguments = [1, 0], np.eye(2), [[0.5, 0.5], [0.99, 0.01]], [0] * 2000
+    assert hmm.posterior(*arguments).tolist() == [[1, 0]] * 2000
+    assert hmm.baum_welch_step(*arguments)[2][0].tolist() == [1, 0]

@@ -79,9 +79,17 @@ def test_svd_at_every_rank_with_repeated_values(shape):
         assert_is_svd(with_spectrum(rng, *shape, rng.choice([0.5, 2, 7], rank)), atol=1e-12)
 
 
-def test_svd_of_an_ill_conditioned_matrix_is_as_good_as_it_promises():
+def test_svd_of_an_ill_conditioned_matrix_is_accurate_to_rounding():
     X = with_spectrum(np.random.default_rng(4), 20, 13, np.logspace(0, -12, 13))
-    assert_is_svd(X, atol=2e-8)
+    for scale in (1e-200, 1, 1e200):
+        assert_is_svd(scale * X, atol=scale * 1e-13)
+        assert_is_svd(scale * X.T, atol=scale * 1e-13)
+
+
+def test_right_singular_vectors_separate_values_that_squaring_would_drown():
+    X = with_spectrum(np.random.default_rng(4), 6, 3, [1, 1e-9, 1e-10])
+    overlaps = np.linalg.svd(X)[2] @ pca.right_singular_vectors(X)
+    assert_allclose(abs(overlaps), np.eye(3), atol=1e-5)
 
 
 @pytest.mark.parametrize(("n", "d", "k"), [(30, 5, 2), (30, 5, 5), (6, 11, 4)])

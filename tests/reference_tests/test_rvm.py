@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.stats import multivariate_normal
 from sklearn.linear_model import ARDRegression
 
 from reference import bases, bayesian, rvm
@@ -65,3 +66,16 @@ def test_bad_arguments():
         rvm.fit_rvm(np.eye(2), [1, 1])
     with pytest.raises(ValueError, match="alphas must be positive"):
         rvm.rvm_step(np.eye(2), [1, 2], [1, 0], 1)
+
+
+def test_em_raises_the_evidence_and_stops_where_re_estimation_does():
+    rng = np.random.default_rng(0)
+    Phi = rng.normal(size=(25, 3))
+    y = Phi @ [2, -1, 0.7] + 0.5 * rng.normal(size=25)
+    alphas, beta, evidences = np.array([30, 0.1, 5]), 0.2, []
+    for _ in range(40):
+        cov = (Phi / alphas) @ Phi.T + np.eye(25) / beta
+        evidences.append(multivariate_normal(cov=cov).logpdf(y))
+        alphas, beta = rvm.rvm_em_step(Phi, y, alphas, beta)
+    assert np.diff(evidences).min() > -1e-10 and evidences[-1] > evidences[0] + 10
+    np.testing.assert_allclose(np.hstack(rvm.rvm_step(Phi, y, alphas, beta)), [*alphas, beta])

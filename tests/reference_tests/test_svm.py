@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import approx_fprime
 from sklearn.metrics import hinge_loss
-from sklearn.svm import SVC, SVR, NuSVC
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR
 
 from reference import svm
 from reference.kernels import polynomial_gram, rbf_gram
@@ -135,3 +135,27 @@ def test_smo_says_when_it_runs_out_of_steps(data):
 def test_bad_arguments(function, args, message):
     with pytest.raises(ValueError, match=message):
         function(*args)
+
+
+@pytest.mark.parametrize(("C", "size"), [(0.01, 3), (1, 1), (10, 5), (10, 100)])
+def test_chunking_matches_scikit_learn(C, size):
+    rng = np.random.default_rng(size)
+    X = rng.normal(size=(60, 3))
+    y = np.sign(X[:, 0] + 0.4 * rng.normal(size=60))
+    K = np.exp(-((X[:, None] - X) ** 2).sum(axis=2) / 4)
+    alpha, offset = svm.chunking(K, y, C, size)
+    oracle = SVC(C=C, kernel="precomputed", tol=1e-10).fit(K, y)
+    assert_allclose(svm.svm_scores(K, y, alpha, offset), oracle.decision_function(K), atol=1e-4)
+
+
+@pytest.mark.parametrize(("C", "nu"), [(0.5, 0.23), (3, 0.61)])
+def test_nu_svr_matches_scikit_learn_and_svr_at_its_own_epsilon(C, nu):
+    rng = np.random.default_rng(0)
+    x = rng.uniform(-3, 3, 30)
+    y, K = np.sin(x) + 0.3 * rng.normal(size=30), np.exp(-((x[:, None] - x) ** 2))
+    coefficients, offset, epsilon = svm.nu_svr(K, y, C, nu)
+    fit = K @ coefficients + offset
+    oracle = NuSVR(C=C, nu=nu, kernel="precomputed", tol=1e-10).fit(K, y)
+    assert_allclose(fit, oracle.predict(K), atol=1e-4)
+    assert_allclose(svm.svr(K, y, C, epsilon)[0], coefficients, atol=1e-5)
+    assert np.mean(abs(y - fit) > epsilon + 1e-6) <= nu <= np.mean(abs(coefficients) > 1e-9)
