@@ -1,7 +1,13 @@
 import numpy as np
 import pytest
 
-from reference.autodiff import forward_mode, graph_values, reverse_mode
+from reference.autodiff import (
+    apply_operation,
+    forward_mode,
+    graph_values,
+    local_derivatives,
+    reverse_mode,
+)
 
 # ((x * x - y) / exp(y)) ** 2 + log(relu(x)) * tanh(y) + relu(y); z is unused.
 NODES = [
@@ -44,3 +50,15 @@ def test_both_modes_match_finite_differences(point):
 def test_bad_graphs(nodes, message):
     with pytest.raises(ValueError, match=message):
         reverse_mode([1, 2], nodes)
+
+
+@pytest.mark.parametrize(
+    "operation", ["add", "sub", "mul", "div", "square", "relu", "exp", "log", "tanh"]
+)
+def test_local_derivatives_match_finite_differences(operation):
+    point = np.array([0.7, -1.3] if operation in ("add", "sub", "mul", "div") else [0.7])
+    slopes = [
+        (apply_operation(operation, point + h) - apply_operation(operation, point - h)) / 2e-6
+        for h in 1e-6 * np.eye(len(point))
+    ]
+    assert local_derivatives(operation, point) == pytest.approx(slopes)

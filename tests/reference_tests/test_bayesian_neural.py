@@ -48,3 +48,12 @@ def test_bad_arguments():
         bayesian_neural.log_evidence(START, WIDTHS, X, T, 1, 0)
     with pytest.raises(ValueError, match="infinite"):
         bayesian_neural.reestimate_precisions(0 * START, WIDTHS, X, T, 1, 1)
+
+
+def test_the_posterior_precision_adds_the_prior_to_the_weighted_jacobian():
+    rng = np.random.default_rng(0)
+    network = rng.normal(size=13), (2, 3, 1), rng.normal(size=(5, 2))
+    G = weight_jacobian(*network)[:, 0]
+    assert_allclose(
+        bayesian_neural.posterior_precision(*network, 0.3, 7), 0.3 * np.eye(13) + 7 * G.T @ G
+    )

@@ -112,3 +112,19 @@ def test_a_subgraph_keeps_only_its_own_edges():
 def test_bad_arguments_are_refused(function, arguments, message):
     with pytest.raises(ValueError, match=message):
         function(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("rule", "good", "bad", "complaint"),
+    [
+        (graphs.one_node, 2, 3, "not a node from 0 to 2"),
+        (graphs.node_list, [2, 0], [1, 1], "twice"),
+        (graphs.directed, [[1], [0]], [[2], []], "not a node from 0 to 1"),
+        (graphs.acyclic, [[], [0]], [[1], [0]], "directed cycle"),
+        (graphs.undirected, [{1}, {0}], [{1}, set()], "both ends"),
+    ],
+)
+def test_the_rules_for_graph_arguments(rule, good, bad, complaint):
+    assert rule("it", good, {"nodes": 3}) == good
+    with pytest.raises(ValueError, match=complaint):
+        rule("it", bad, {"nodes": 3})

@@ -53,3 +53,20 @@ def test_bad_arguments():
         two_layer.unpack(w, (3, 4))
     with pytest.raises(ValueError, match="alpha must be a positive"):
         hessians.inverse_hessian(w, WIDTHS, X, 0)
+
+
+def test_a_woodbury_update_matches_a_fresh_inverse():
+    H, b = np.array([[2.0, 1], [1, 3]]), np.array([1, -2])
+    assert_allclose(
+        hessians.woodbury_update(np.linalg.inv(H), b), np.linalg.inv(H + np.outer(b, b))
+    )
+
+
+def test_backpropagating_weights_the_jacobian_by_the_errors():
+    rng = np.random.default_rng(0)
+    network, errors = (
+        (rng.normal(size=21), (2, 5, 1), rng.normal(size=(4, 2))),
+        rng.normal(size=(4, 1)),
+    )
+    wanted = np.tensordot(errors, two_layer.weight_jacobian(*network))
+    assert_allclose(two_layer.backpropagate(*network, errors), wanted)

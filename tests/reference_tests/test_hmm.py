@@ -153,3 +153,18 @@ def test_an_unreachable_state_does_not_spoil_a_long_posterior():
     arguments = [1, 0], np.eye(2), [[0.5, 0.5], [0.99, 0.01]], [0] * 2000
     assert hmm.posterior(*arguments).tolist() == [[1, 0]] * 2000
     assert hmm.baum_welch_step(*arguments)[2][0].tolist() == [1, 0]
+
+
+def test_scaled_tables_multiply_back_to_the_plain_ones():
+    model, obs = ([0.6, 0.4], [[0.7, 0.3], [0.1, 0.9]], [[0.2, 0.8], [0.5, 0.5]]), [0, 1, 1, 0]
+    alpha, beta, scales = hmm.scaled_tables(*model, obs)
+    so_far = scales.cumprod()[:, None]
+    assert_allclose(alpha * so_far, hmm.forward(*model, obs))
+    assert_allclose(beta * so_far[-1] / so_far, hmm.backward(*model[1:], obs))
+
+
+def test_counts_stop_at_the_end_of_a_sequence_and_an_unseen_row_is_uniform():
+    firsts, moves, emissions = hmm.count_labelled([[0, 0, 1], [0, 1]], [[2, 2, 0], [1, 0]], 2, 3)
+    assert_array_equal(firsts, [2, 0])
+    assert_array_equal(emissions, [[0, 1, 2], [2, 0, 0]])
+    assert_allclose(hmm.normalise_rows(moves), [[1 / 3, 2 / 3], [0.5, 0.5]])

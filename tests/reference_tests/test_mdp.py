@@ -128,3 +128,9 @@ P, R, POLICY = random_model(0)
 def test_bad_arguments(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_bellman_backup_by_hand():
+    P, R = [[[0.5, 0.5], [0, 1]], [[1, 0], [0, 1]]], [[1, 3], [0, 2]]
+    backed_up = mdp.bellman_backup(P, R, [[0.25, 0.75], [1, 0]], [4, 8], 0.5)
+    assert backed_up.tolist() == [0.25 * (1 + 3) + 0.75 * (3 + 4), 2]

@@ -55,3 +55,20 @@ def test_training_finds_both_branches():
 def test_scores_must_fit_the_components(K):
     with pytest.raises(ValueError, match="scores a point"):
         mdn.mdn_nll(scores, T, K)
+
+
+def test_the_log_joint_matches_scipy():
+    found = mdn.mdn_log_joint([[0.2, 0.8]], [[[0, 1], [2, -1]]], [[0.5, 3]], [[1, 4]])
+    densities = norm([0, 1], 0.5).pdf([1, 4]).prod(), norm([2, -1], 3).pdf([1, 4]).prod()
+    assert_allclose(found, np.log([[0.2 * densities[0], 0.8 * densities[1]]]))
+
+
+def test_the_gradient_of_a_whole_network_matches_finite_differences():
+    rng = np.random.default_rng(0)
+    w, X, T = rng.normal(0, 0.5, 30), rng.normal(size=(5, 1)), rng.normal(size=(5, 1))
+
+    def error(w):
+        return mdn.mdn_error(w, (1, 3, 6), X, T, 2)
+
+    slopes = [(error(w + h)[0] - error(w - h)[0]) / 2e-6 for h in 1e-6 * np.eye(30)]
+    assert_allclose(error(w)[1], slopes, atol=1e-6)

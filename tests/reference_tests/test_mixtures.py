@@ -146,3 +146,13 @@ def test_fit_mixture_survives_a_lone_outlier():
 def test_bad_arguments(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_the_steps_with_full_covariances_match_scipy_and_numpy():
+    resp = mixtures.e_step(X, *START)
+    fitted = mixtures.full_m_step(X, resp)
+    assert_allclose(fitted[2], [np.cov(X.T, aweights=r, bias=True) for r in resp.T])
+    wanted = [
+        np.log(w) + multivariate_normal(m, c).logpdf(X) for w, m, c in zip(*fitted, strict=True)
+    ]
+    assert_allclose(mixtures.full_log_joint_density(X, *fitted).T, wanted)
