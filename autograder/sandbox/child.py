@@ -13,6 +13,7 @@ import autograder
 from autograder.runtime import codec
 from autograder.runtime.calling import invoke, names_used
 from autograder.runtime.checker import unwritten
+from autograder.sandbox.outputs import ProgramOutput
 from autograder.sandbox.profile import MB, Profile
 from autograder.sandbox.shell import Shell
 
@@ -88,6 +89,8 @@ def serve(connection: socket.socket, shell: Shell, profile: Profile) -> None:
     # Unseeded tests then give the same mark on every run.
     random.seed(0)
     np.random.seed(0)
+    if profile.subprocesses:
+        shell.program_output = ProgramOutput(profile.limits)
     commands, own_id = Commands(shell, profile), os.getpid()
     for line in connection.makefile("rb"):
         for name, *arguments in json.loads(line):

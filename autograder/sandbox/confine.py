@@ -25,15 +25,17 @@ class Confinement:
         if profile.confined:
             import py_landlock
 
+            from autograder.sandbox import pools
             from autograder.sandbox.files import SCOPED_ABI, FileRules
-            from autograder.sandbox.semaphores import use_unnamed_semaphores
             from autograder.sandbox.syscalls import SyscallRules
 
             abi = int(py_landlock.get_abi_version())
             self.files = FileRules(profile, scratch, abi)
             self.syscalls = SyscallRules(profile.subprocesses, signals_scoped=abi >= SCOPED_ABI)
             self.kept = [self.files.shared]
-            use_unnamed_semaphores()
+            pools.use_unnamed_semaphores()
+            if abi < SCOPED_ABI:
+                pools.abandon_terminated_workers()
         pages = int(Path("/proc/self/statm").read_text().split()[5])
         self.limits = {
             resource.RLIMIT_DATA: pages * resource.getpagesize() + profile.limits.memory_mb * MB,

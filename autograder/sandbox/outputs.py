@@ -2,6 +2,8 @@
 
 import base64
 import io
+import os
+import tempfile
 from typing import Any
 
 from autograder.sandbox.profile import MB, Limits
@@ -54,6 +56,25 @@ class Outputs:
             image = base64.b64encode(image).decode()
         text = bundle.get("text/markdown") or bundle.get("text/plain", "")
         self.add(kind, str(text), image_type, "".join(str(image).split()))
+
+
+class ProgramOutput:
+    """Catches what other programs print, which a Jupyter kernel also shows in the cell."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._most = limits.cell_output_chars + 1
+        self._files = {}
+        for descriptor, name in enumerate(("stdout", "stderr"), start=1):
+            self._files[name] = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115
+            os.dup2(self._files[name].fileno(), descriptor)
+
+    def move_to(self, outputs: Outputs) -> None:
+        for name, file in self._files.items():
+            file.seek(0)
+            if data := file.read(self._most):
+                outputs.add(name, data.decode(errors="replace"))
+                file.truncate(0)
+                file.seek(0)
 
 
 class Stream(io.TextIOBase):

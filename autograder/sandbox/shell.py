@@ -21,7 +21,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-from autograder.sandbox.outputs import IMAGE_TYPES, Outputs, Stream
+from autograder.sandbox.outputs import IMAGE_TYPES, Outputs, ProgramOutput, Stream
 from autograder.sandbox.profile import INSTALLER, Profile
 
 _TRACEBACK_FRAMES = 8
@@ -55,6 +55,7 @@ class _ResultHook(DisplayHook):
 class Shell(InteractiveShell):
     outputs: Outputs
     subprocesses = False
+    program_output: ProgramOutput | None = None
     error: str | None = None
     kernel = types.SimpleNamespace()  # Libraries take it as the sign of a notebook.
     patience = 1.0
@@ -70,6 +71,8 @@ class Shell(InteractiveShell):
         self._began = time.monotonic()
         result = self.run_cell(source, store_history=True)
         self._began = None
+        if self.program_output:
+            self.program_output.move_to(self.outputs)
         error = (
             result.error_in_exec if result.error_before_exec is None else result.error_before_exec
         )

@@ -84,6 +84,7 @@ HABITS = {
         "import sys\nout = !{sys.executable} -m pytest -q test_a.py\nassert '1 passed' in out.s",
     ],
     "script": ["out = !./tool.sh\nassert out == ['ok']"],
+    "after_a_complaint": ["import os\nos.system('echo wrong >&2')", "os.system('echo right');"],
     "file_lock": ["import fcntl\nfcntl.flock(open('tool.sh'), fcntl.LOCK_EX)"],
     "user": ["import getpass\nassert getpass.getuser()"],
     "store": ["x = 1\n%store x\ndel x\n%store -r x\nassert x == 1"],
@@ -113,6 +114,7 @@ def test_it_works_as_in_jupyter(launcher, habit):
     [
         ["get_ipython().showtraceback = lambda *a, **k: None", "assert False"],
         ["import sys", "print('x' * 200_000); print('wrong', file=sys.stderr)"],
+        ["import os", "os.system('echo wrong >&2');"],
         ["", "open('/proc/self/environ')"],
         ["import os", "open(f'/proc/{os.getppid()}/maps')"],
     ],
@@ -241,11 +243,13 @@ def test_an_old_landlock_confines_too(version, tmp_path, monkeypatch):
     outside.write_text("private")
     honest = (
         f"import os, shutil, py_landlock\nassert py_landlock.get_abi_version() == {version}\n"
-        "os.mkdir('a'); open('f', 'w').close(); open('f', 'w').close(); shutil.move('f', 'a');"
+        "os.mkdir('a'); open('f', 'w').close(); open('f', 'w').close(); shutil.move('f', 'a')\n"
+        "import multiprocessing, time\n"
+        "with multiprocessing.Pool(1) as p: p.apply_async(time.sleep, [60]); time.sleep(0.2)"
     )
     with (
         subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
-        contextlib.closing(open_launcher(Profile())) as launcher,
+        contextlib.closing(open_launcher(Profile(subprocesses=True))) as launcher,
     ):
         attempts = [
             f"open({str(outside)!r})",

@@ -1,9 +1,10 @@
-"""Locks for multiprocessing without /dev/shm, through which two students could reach each other."""
+"""Keeping multiprocessing working in a child, with no /dev/shm and perhaps no signals."""
 
 import _multiprocessing
 import ctypes
 import mmap
 import multiprocessing.heap
+import multiprocessing.popen_fork
 import multiprocessing.synchronize
 from typing import Any
 
@@ -17,6 +18,16 @@ def use_unnamed_semaphores() -> None:
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     if multiprocessing.get_all_start_methods()[0] != "fork":
         multiprocessing.set_start_method("fork", force=True)
+
+
+def abandon_terminated_workers() -> None:
+    """Where no signal can be sent, a pool's workers are left until the child's group is killed."""
+
+    def abandon(worker: Any, number: int) -> None:
+        if worker.poll() is None:
+            worker.returncode = -number
+
+    multiprocessing.popen_fork.Popen._send_signal = abandon  # type: ignore[attr-defined]
 
 
 def _unnamed(kind: int, value: int, maximum: int, name: str, unlink: bool) -> Any:
