@@ -59,6 +59,8 @@ class Download:
             or sum(lengths) > _MAX_PATH_BYTES
         ):
             self.left_out[file.path] = "refused, since its path is too long or too deep"
+        elif re.search("[\ud800-\udfff]", file.path):
+            self.left_out[file.path] = "its name is not UTF-8, so rename it"
         elif file.path in self.files:
             self.left_out[file.path] = "the zip has two files of this name, and the first was taken"
         elif not any(map(_CLUTTER.fullmatch, parts)):

@@ -63,7 +63,9 @@ def sort_download(download: Download, homework: Names) -> tuple[Lms, list[Attemp
         )
         for attempt in attempts:
             # A student must not choose their own time of submission.
-            for name in [name for name in attempt.files if name.lower() in BOOKKEEPING]:
+            for name in [
+                name for name in attempt.files if name.lower().partition("/")[0] in BOOKKEEPING
+            ]:
                 attempt.files[f"uploaded_{name}"] = attempt.files.pop(name)
     taken = {file.path for attempt in attempts for file in attempt.files.values()}
     receipts = {file.path for file, match in matches if not match["file"]}
@@ -130,7 +132,7 @@ def _moodle(matches: Matches, _: Names) -> list[Attempt]:
         receipt = Receipt(Sender("Moodle", match["key"], match["name"]), match["label"])
         attempt = attempts.setdefault(match["key"], Attempt(receipt))
         if match["file"] not in (".", ".."):
-            attempt.files.setdefault(match["file"].lstrip("/").replace("../", "__/"), file)
+            attempt.files.setdefault(posixpath.normpath("/" + match["file"])[1:], file)
         attempt.receipt.rank = max(attempt.receipt.rank, file.saved)
     return [attempt for attempt in attempts.values() if attempt.files]
 

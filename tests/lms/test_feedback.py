@@ -1,3 +1,4 @@
+import contextlib
 import json
 import os
 import re
@@ -9,8 +10,12 @@ import urllib.request
 import zipfile
 
 import nbformat
+from nbgrader.api import Gradebook
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import default
 
-from tests.support import TOY, plain, run
+from tests.support import TOY, plain
 
 NB = f"{TOY}.ipynb"
 
@@ -38,25 +43,32 @@ def test_the_zip_is_named_as_each_lms_takes_it_back(graded):
 
 
 def test_nbgraders_exchange_works_beside_work_from_elsewhere(graded, tmp_path):
-    (exchange := tmp_path / "exchange").mkdir()
-    (home := tmp_path / "home").mkdir()
-    shared = (
-        f"--Exchange.root={exchange}",
-        f"--Exchange.cache={tmp_path}/cache",
-        "--course=course",
-    )
+    exchange, home = tmp_path / "exchange", tmp_path / "home"
+
+    def nbgrader(step, folder, student="*"):
+        """Run what the command of that name runs, without importing nbgrader each time."""
+        where = CourseDirectory(
+            root=str(folder), course_id="course", assignment_id=TOY, student_id=student
+        )
+        with contextlib.chdir(folder):
+            step(
+                coursedir=where,
+                authenticator=Authenticator(),
+                root=str(exchange),
+                cache=str(tmp_path / "cache"),
+            ).start()
+
     (exchange / "course/inbound").mkdir(parents=True)
-    (exchange / "course/outbound" / TOY).mkdir(parents=True)
-    (exchange / "course/outbound" / TOY / NB).write_text("{}")
+    graded.write(f"exchange/course/outbound/{TOY}/{NB}", "{}")
     graded.write(f"home/{TOY}/{NB}", graded.work("hub"))
     graded.write(f"course/submitted/by_hand/{TOY}/{NB}", graded.work("by_hand"))
-    run(home, "nbgrader", "submit", TOY, "--student=hub", *shared)
-    run(graded.root, "nbgrader", "collect", TOY, *shared)
+    nbgrader(default.ExchangeSubmit, home, "hub")
+    nbgrader(default.ExchangeCollect, graded.root)
     graded.sml("grade", TOY)
     graded.sml("feedback", TOY)
-    run(graded.root, "nbgrader", "release_feedback", TOY, *shared)
+    nbgrader(default.ExchangeReleaseFeedback, graded.root)
     assert len(list((exchange / "course/feedback").iterdir())) == 6
-    run(home, "nbgrader", "fetch_feedback", TOY, *shared)
+    nbgrader(default.ExchangeFetchFeedback, home)
     (page,) = home.glob(f"{TOY}/feedback/*/*.html")
     assert "Feedback for hub" in page.read_text("utf-8")
 
@@ -111,8 +123,6 @@ def test_formgrader_opens_with_no_environment_active_and_its_marks_are_exported(
 
 
 def test_a_plain_course_keeps_its_late_plugin(tmp_path, open_desk):
-    from nbgrader.api import Gradebook
-
     cells = [plain.answer("f", "def f():", "return 1"), plain.check("t", "assert f() == 1", 3)]
     plain.make_course(tmp_path, {"p": cells}, "c.LateSubmissionPlugin.penalty_method = 'zero'")
     desk = open_desk(tmp_path)
