@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Without cached bytecode, every command that the tests start would compile itself again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test wheel-test lint audit generated benchmark
 

@@ -39,6 +39,10 @@ def other_commands(scratch: Path, students: int) -> Iterator[str]:
         with zipfile.ZipFile(scratch / "download.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             for number, student in enumerate(course.students(HOMEWORK)):
                 path = course.path("submitted", HOMEWORK, student) / f"{HOMEWORK}.ipynb"
+                # With no experiments to run, grading is at its quickest, and so hardest to beat.
+                path.write_bytes(
+                    path.read_bytes().replace(b"if check.ready(", b"if not check.ready(")
+                )
                 archive.write(
                     path, f"hw12_{student}_attempt_2027-01-01-10-00-{number % 60:02}_{path.name}"
                 )

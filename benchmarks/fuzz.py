@@ -62,7 +62,7 @@ def main(target: str, options: list[str]) -> None:
             Path(corpus, str(index)).write_bytes(bytes([index]) + seed.encode())
         atheris.Setup(
             [sys.argv[0], corpus, "-timeout=10", *options],
-            lambda data: data and attempt(data[0], data[1:]),
+            lambda data: attempt(sum(data[:1]), data[1:]),
         )
         atheris.Fuzz()
 

@@ -46,7 +46,10 @@ def _two_at_once(folder: Path, count: int) -> str:
         command = ("nbgrader", "autograde", "ps1", "--student")
         for half in [pool.submit(timed, folder, *command, f"s*[{d}]") for d in ("02468", "13579")]:
             half.result()
-    return f"Two nbgrader processes, two plots: {(time.perf_counter() - began) / count:.2f} s each, of {count}"
+    return (
+        "Two nbgrader processes, two "
+        f"plots: {(time.perf_counter() - began) / count:.2f} s each, of {count}"
+    )
 
 
 def otter(scratch: Path, students: int) -> Iterator[str]:

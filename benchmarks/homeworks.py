@@ -39,7 +39,9 @@ def floor(course: Course, homework: Homework) -> float:
     name = homework.name
     files = planning.course_files(course, name)
     suites = [exercise.suite(PUBLIC_SEED) for exercise in homework.exercises.values()]
-    calls = [("call", suite.name, case.request, []) for suite in suites for case in suite.cases]
+    calls: list[tuple] = [
+        ("call", suite.name, case.request, [], False) for suite in suites for case in suite.cases
+    ]
     batches = []
     for student in course.students(name)[:40]:
         cells = read_notebook(course.path("submitted", name, student) / f"{name}.ipynb").cells
@@ -68,7 +70,10 @@ def against_the_floor(scratch: Path, students: int) -> Iterator[str]:
         course = simulated_course(scratch / homework.name, homework, students)
         seconds = timed(course.root, "sml", "grade", homework.name).seconds
         alone = students * floor(course, homework)
-        yield f"{homework.name}: {students} in {seconds:.1f} s, {seconds / alone:.2f}× the floor of {alone:.1f} s"
+        yield (
+            f"{homework.name}: {students} in {seconds:.1f} s, "
+            f"{seconds / alone:.2f}× the floor of {alone:.1f} s"
+        )
 
 
 def checks_in_a_notebook(scratch: Path, students: int) -> Iterator[str]:
@@ -88,4 +93,7 @@ def checks_in_a_notebook(scratch: Path, students: int) -> Iterator[str]:
     for label, seconds in (("A check", judging), ("The first in self-study", drawing)):
         slowest = max(seconds, key=seconds.__getitem__)
         median = statistics.median(seconds.values())
-        yield f"{label}: median {1000 * median:.0f} ms, at most {1000 * seconds[slowest]:.0f} ms ({slowest[1]})"
+        yield (
+            f"{label}: median {1000 * median:.0f} ms, "
+            f"at most {1000 * seconds[slowest]:.0f} ms ({slowest[1]})"
+        )

@@ -21,7 +21,10 @@ def larger_classes(scratch: Path, students: int) -> Iterator[str]:
     for count in (students, 10 * students):
         folder = make_plain_course(scratch / str(count), False, count)
         run = timed(folder, "sml", "grade", "ps1", memory=True)
-        yield f"{count}: {run.seconds:.1f} s, {1000 * run.seconds / count:.1f} ms each, peak {run.peak_mb:.0f} MB"
+        yield (
+            f"{count}: {run.seconds:.1f} s, "
+            f"{1000 * run.seconds / count:.1f} ms each, peak {run.peak_mb:.0f} MB"
+        )
     yield _writer_alone(make_plain_course(scratch / "writer", False, students))
 
 
@@ -75,4 +78,7 @@ def on_a_cluster(scratch: Path, students: int) -> Iterator[str]:
     graded = marks(folder)
     # Students seven apart make the same mistakes.
     assert all(graded[f"s{i:05}"] == graded[f"s{i % 7:05}"] for i in range(count))
-    yield f"{count} on two workers: {run.seconds:.0f} s, {1000 * run.seconds / count:.1f} ms each, client peak {run.peak_mb:.0f} MB"
+    yield (
+        f"{count} on two workers: {run.seconds:.0f} s, "
+        f"{1000 * run.seconds / count:.1f} ms each, client peak {run.peak_mb:.0f} MB"
+    )

@@ -20,7 +20,8 @@ MODULES = {
     "hw08_clustering": "clustering mixtures neighbours",
     "hw09_pca": "pca",
     "hw10_time_series": "time_series arma arma_likelihood",
-    "hw11_gaussian_processes": "partitioned_gaussian gaussian_processes gp_classification bayesian_optimisation",
+    ("hw11_gaussian_processes": "partitioned_gaussian "
+"gaussian_processes gp_classification bayesian_optimisation"),
     "hw12_hmm": "hmm",
     "hw13_bandits": "bandits tree_search",
     "hw14_mdp": "mdp gridworld",
@@ -30,8 +31,9 @@ MODULES = {
 INTRODUCTION = """\
 # Course map
 
-{counts}. The midterm covers homeworks 1 to 6,
-and the final 7 to 14; 15 and 16 follow Bishop's *Pattern Recognition and Machine Learning*. The content is model-written.
+{counts}.
+The midterm covers homeworks 1 to 6, and the final 7 to 14; 15 and 16 follow Bishop's *Pattern
+Recognition and Machine Learning*. The content is model-written.
 
 In `reference`, points are rows and indices start at 0. Each docstring states its conventions, such as the
 scaling of a penalty or the base of a logarithm. `make generated` writes this page.
@@ -77,7 +79,8 @@ def page() -> str:
         sum(len(getattr(h, kind)) for h in homeworks)
         for kind in ("exercises", "questions", "concepts")
     )
-    counts = f"{len(homeworks)} homeworks, {exercises} exercises, {hand} hand computations and {concepts} concept questions"
+    counts = (f"{len(homeworks)} homeworks, {exercises} exercises, "
+f"{hand} hand computations and {concepts} concept questions")
     return "\n".join([INTRODUCTION.format(counts=counts), *map(section, homeworks)])
 
 

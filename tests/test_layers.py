@@ -75,5 +75,8 @@ def test_the_engine_imports_no_later_layer_and_no_reference(layer):
 
 
 def test_the_command_line_starts_without_heavy_imports():
-    probe = "import sys, autograder.cli; print(sorted({'numpy', 'nbgrader', 'flask', 'sqlalchemy'} & set(sys.modules)))"
+    probe = (
+        "import sys, autograder.cli; "
+        "print(sorted({'numpy', 'nbgrader', 'flask', 'sqlalchemy'} & set(sys.modules)))"
+    )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "[]"

@@ -44,6 +44,7 @@ class Exercise:
     accept: Function | None = None
     bans: Sequence[str] = ()
     helpers: Sequence[Function] = ()
+    keeps_arguments: bool = False
 
     @property
     def name(self) -> str:
@@ -60,7 +61,7 @@ class Exercise:
         free = max(_passes(suite, answers) for answers in _effortless_answers(cases))
         if free == len(cases):
             raise UserError(f"{self.name}: a constant, or an argument itself, passes every case")
-        return dataclasses.replace(suite, free=free)
+        return dataclasses.replace(suite, free=free, keeps_arguments=self.keeps_arguments)
 
     def _case(self, given: dict[str, Any]) -> Case:
         names = list(inspect.signature(self.function).parameters)

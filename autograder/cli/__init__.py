@@ -12,18 +12,22 @@ from autograder.errors import UserError
 _DESCRIPTION = "Autograded homework and exam practice for statistical machine learning."
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
-    # Our arrays are small, and BLAS threads would only fight the children for the cores.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sml", description=_DESCRIPTION, epilog="New here? Try `sml demo`."
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for group in (study, practice, content, grading, term, reports):
         group.register(commands)
-    options = parser.parse_args(arguments)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Our arrays are small, and BLAS threads would only fight the children for the cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    options = build_parser().parse_args(arguments)
     try:
         return options.run(options) or 0
     except BrokenPipeError:

@@ -163,7 +163,8 @@ class Examiner:
                 ("view", name, label, solved or []),
             ]
             commands += [
-                ("call", name, case.request, suite.bans) for case in suite.cases[len(outcomes) :]
+                ("call", name, case.request, suite.bans, suite.keeps_arguments)
+                for case in suite.cases[len(outcomes) :]
             ]
             try:
                 replies = session.ask(commands, session.limits.call_seconds)

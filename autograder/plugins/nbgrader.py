@@ -15,7 +15,6 @@ from autograder.grading.grader import Grader
 from autograder.grading.profiles import make_profile
 from autograder.sandbox.launchers import open_launcher
 
-
 # nbgrader makes a new preprocessor for each notebook, but keeps one exporter for a whole run.
 _RUNS: weakref.WeakKeyDictionary[Any, dict[str, "_Run"]] = weakref.WeakKeyDictionary()
 

@@ -11,9 +11,11 @@ from typing import Any
 from autograder.runtime import codec
 from autograder.runtime.bans import Watch
 from autograder.runtime.cases import Failure
+from autograder.runtime.comparisons import Close
 
 Namespace = dict[str, Any]
 TODO = Failure("todo", "Not written yet.")
+_CHANGED = Failure("raised", "It changes an argument, which the docstring forbids. Work on a copy.")
 
 
 class _Discard(io.TextIOBase):
@@ -21,7 +23,9 @@ class _Discard(io.TextIOBase):
         return len(text)
 
 
-def invoke(namespace: Namespace, name: str, request: str, bans: tuple[str, ...]) -> str | Failure:
+def invoke(
+    namespace: Namespace, name: str, request: str, bans: tuple[str, ...], keeps_arguments: bool
+) -> str | Failure:
     """Return the encoded result of calling `name` on fresh arguments, or why there is none."""
     function = namespace.get(name)
     if not callable(function):
@@ -37,16 +41,23 @@ def invoke(namespace: Namespace, name: str, request: str, bans: tuple[str, ...])
             with watch:
                 value = function(*args, **kwargs)
             result = codec.dumps(value)
+            changed = keeps_arguments and _differ([args, kwargs], request)
     except KeyboardInterrupt:
         raise
     except BaseException as error:
         return Failure("raised", _explain(error, function))
     if len(Watch(bans).bans) > len(watch.bans):
         # The call itself imported a ruled-out library, so it ran unwatched.
-        return invoke(namespace, name, request, bans)
+        return invoke(namespace, name, request, bans, keeps_arguments)
     if watch.used:
         return Failure("banned", f"It uses `{watch.used}`, which this exercise rules out.")
-    return result
+    return _CHANGED if changed else result
+
+
+def _differ(arguments: list[Any], request: str) -> bool:
+    """Allow for rounding: a finite difference may nudge an entry, and then nudge it back."""
+    before = codec.as_data(codec.loads(request, records=True))
+    return Close(1e-12, 1e-12).difference(codec.as_data(arguments), before, {}) is not None
 
 
 def is_stub(function: Any) -> bool:

@@ -58,6 +58,7 @@ class Suite:
     mistakes: list[tuple[str, str]]
     cases: list[Case]
     free: int
+    keeps_arguments: bool = False
 
 
 def _describe(name: str, value: Any) -> str:

@@ -61,7 +61,8 @@ def local_call(namespace: Namespace) -> Call:
     """Return a `call` that runs the functions of this process."""
 
     def call(suite: Suite) -> list[Any]:
-        results = (invoke(namespace, suite.name, case.request, suite.bans) for case in suite.cases)
+        rules = suite.bans, suite.keeps_arguments
+        results = (invoke(namespace, suite.name, case.request, *rules) for case in suite.cases)
         return [codec.loads(result) if isinstance(result, str) else result for result in results]
 
     return call

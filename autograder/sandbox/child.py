@@ -54,8 +54,8 @@ class Commands:
         rebound = any(earlier[n] is not final.get(n) for n in earlier.keys() & {name, *used})
         return json.dumps({"uses": sorted(used), "rebound": rebound})
 
-    def call(self, name: str, request: str, bans: list[str]) -> str:
-        result = invoke(self.namespace, name, request, tuple(bans))
+    def call(self, name: str, request: str, bans: list[str], keeps_arguments: bool) -> str:
+        result = invoke(self.namespace, name, request, tuple(bans), keeps_arguments)
         if not isinstance(result, str):
             return "!" + json.dumps([result.kind, result.message.encode(errors="replace").decode()])
         if len(result) > self.reply_limit * MB:

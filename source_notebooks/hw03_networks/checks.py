@@ -109,6 +109,7 @@ EXERCISES = [
         activations.relu,
         inputs=cases.pre_activations,
         points=1,
+        keeps_arguments=True,
         mistakes=[
             Mistake(
                 "a step for a ramp",
@@ -342,6 +343,7 @@ EXERCISES = [
         networks.numerical_gradients,
         inputs=cases.difference_problems,
         points=2,
+        keeps_arguments=True,
         compare=Parts({"weight_gradients": DIFFERENCED, "bias_gradients": DIFFERENCED}),
         mistakes=[
             Mistake(
@@ -403,6 +405,7 @@ EXERCISES = [
         networks.training_step,
         inputs=cases.step_problems,
         points=3,
+        keeps_arguments=True,
         compare=Parts({"weights": Close(), "biases": Close()}),
         mistakes=[
             Mistake(

@@ -335,6 +335,7 @@ EXERCISES = [
         update_centroids,
         inputs=labelled,
         points=1,
+        keeps_arguments=True,
         mistakes=[
             Mistake(
                 "the mean of an empty cluster",
@@ -393,6 +394,7 @@ EXERCISES = [
         kmeans,
         inputs=kmeans_runs,
         points=2,
+        keeps_arguments=True,
         compare=Parts({"centroids": Close(), "labels": Exact(), "loss": Close()}),
         bans=["scipy.cluster"],
         mistakes=[
@@ -514,6 +516,7 @@ EXERCISES = [
         k_medoids,
         inputs=medoid_runs,
         points=2,
+        keeps_arguments=True,
         compare=Parts({"medoids": Exact(), "labels": Exact(), "loss": Close()}),
         mistakes=[
             Mistake(

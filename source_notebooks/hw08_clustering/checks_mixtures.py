@@ -356,6 +356,7 @@ EXERCISES = [
         em,
         inputs=em_runs,
         points=2,
+        keeps_arguments=True,
         compare=Parts(dict.fromkeys(("weights", "means", "variances", "history"), Close())),
         mistakes=[
             Mistake(

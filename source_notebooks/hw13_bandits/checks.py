@@ -435,6 +435,7 @@ EXERCISES = [
         tree_search.select_path,
         inputs=inputs.selections,
         points=3,
+        keeps_arguments=True,
         compare=SamePath(),
         mistakes=[
             Mistake(
@@ -504,6 +505,7 @@ EXERCISES = [
         tree_search.back_up,
         inputs=inputs.backups,
         points=2,
+        keeps_arguments=True,
         compare=SameTree(),
         mistakes=[
             Mistake(

@@ -129,6 +129,13 @@ def test_a_constant_earns_nothing_but_partial_work_does():
         Exercise(is_positive, lambda rng: [{"x": np.ones(n)} for n in (1, 2)], 1, []).suite(0)
 
 
+def test_changing_an_argument_costs_marks_only_where_it_is_forbidden():
+    source = "def is_positive(x):\n    x *= 2\n    return x.sum() > 0"
+    assert verdict_on(Exercise(is_positive, matrices, 1, []), source).right
+    strict = verdict_on(Exercise(is_positive, matrices, 1, [], keeps_arguments=True), source)
+    assert strict.fraction == 0 and "changes an argument" in describe(strict).text
+
+
 def test_feedback_names_the_mistake_and_the_smallest_case():
     mistake = Mistake("eigenvalues", lambda x: singular_values(x) ** 2, "Take roots.")
     exercise = Exercise(singular_values, matrices, 1, [mistake])

@@ -40,6 +40,8 @@ class Close(Comparison):
             _require_parts(names, [self] * len(names), values, list(expected.values()), arguments)
         elif isinstance(expected, set):
             SameSet().require(yours, expected, arguments)
+        elif isinstance(expected, bool) and yours is (not expected):
+            raise Difference(f"Yours is {yours}, expected {expected}.")
         elif isinstance(expected, np.ndarray | int | float | list):
             self.require_arrays(*matching_arrays(yours, expected))
         elif type(yours) is not type(expected) or yours != expected:
