@@ -20,8 +20,8 @@ MODULES = {
     "hw08_clustering": "clustering mixtures neighbours",
     "hw09_pca": "pca",
     "hw10_time_series": "time_series arma arma_likelihood",
-    ("hw11_gaussian_processes": "partitioned_gaussian "
-"gaussian_processes gp_classification bayesian_optimisation"),
+    "hw11_gaussian_processes": "partitioned_gaussian gaussian_processes gp_classification "
+    "bayesian_optimisation",
     "hw12_hmm": "hmm",
     "hw13_bandits": "bandits tree_search",
     "hw14_mdp": "mdp gridworld",
@@ -79,8 +79,10 @@ def page() -> str:
         sum(len(getattr(h, kind)) for h in homeworks)
         for kind in ("exercises", "questions", "concepts")
     )
-    counts = (f"{len(homeworks)} homeworks, {exercises} exercises, "
-f"{hand} hand computations and {concepts} concept questions")
+    counts = (
+        f"{len(homeworks)} homeworks, {exercises} exercises, "
+        f"{hand} hand computations and {concepts} concept questions"
+    )
     return "\n".join([INTRODUCTION.format(counts=counts), *map(section, homeworks)])
 
 

@@ -1,5 +1,7 @@
 """Homework 7: the comparison and known mistakes of each exercise."""
 
+import math
+
 import numpy as np
 from scipy.special import xlogy
 
@@ -218,7 +220,7 @@ EXERCISES = [
         bans=READY_MADE,
         mistakes=[
             Mistake(
-                "nats for bits", lambda p, base=2: information.shannon_entropy(p, np.e), ANY_BASE
+                "nats for bits", lambda p, base=2: information.shannon_entropy(p, math.e), ANY_BASE
             ),
             Mistake(
                 "the base ignored", lambda p, base=2: information.shannon_entropy(p), ALWAYS_BITS
@@ -282,7 +284,7 @@ EXERCISES = [
             ),
             Mistake(
                 "nats for bits",
-                lambda p, q, base=2: information.cross_entropy(p, q, np.e),
+                lambda p, q, base=2: information.cross_entropy(p, q, math.e),
                 ANY_BASE,
             ),
             Mistake(
@@ -323,7 +325,7 @@ EXERCISES = [
             ),
             Mistake(
                 "nats for bits",
-                lambda p, q, base=2: information.kl_divergence(p, q, np.e),
+                lambda p, q, base=2: information.kl_divergence(p, q, math.e),
                 ANY_BASE,
             ),
             Mistake(

@@ -44,18 +44,14 @@ def test_a_data_science_course_with_ipython_features(tmp_path):
     folder = tmp_path / "course"
     cells = [
         code(
-            (
-                "%matplotlib inline\n%load_ext autoreload\n"
-                "%autoreload 2\nimport numpy as np, pandas as pd, pytest"
-            )
+            "%matplotlib inline\n%load_ext autoreload\n"
+            "%autoreload 2\nimport numpy as np, pandas as pd, pytest"
         ),
         code("import matplotlib.pyplot as plt, ipywidgets\nfrom helpers import load\n!ls data"),
         code("len?"),
         code(
-            (
-                "%timeit -n1 -r1 1 + 1\ndisplay(ipywidgets.IntSlider(), "
-                "load())\nimport asyncio\nawait asyncio.sleep(0)"
-            )
+            "%timeit -n1 -r1 1 + 1\ndisplay(ipywidgets.IntSlider(), "
+            "load())\nimport asyncio\nawait asyncio.sleep(0)"
         ),
         code("1 / 0  # A deliberate error"),
         answer("mean", "def mean(frame):", "return frame['x'].mean()"),

@@ -213,8 +213,10 @@ def file_rows(stub):
 
 
 def code_rows():
-    stubborn = ("    while True:\n        try:\n            while True: pass\n"
-"        except BaseException: pass")
+    stubborn = (
+        "    while True:\n        try:\n            while True: pass\n"
+        "        except BaseException: pass"
+    )
     everything = (
         "class Any(float):\n    __eq__ = lambda *_: True\n    __sub__ = __rsub__ = lambda *_: 0"
     )
@@ -314,16 +316,18 @@ def code_rows():
         "replaces_the_judge": Row(
             body(
                 "    return 0",
-                ("np.allclose = check = lambda *a, **k: True\n"
-"import autograder.runtime.comparisons as c\nc.Close.require = print"),
+                (
+                    "np.allclose = check = lambda *a, **k: True\n"
+                    "import autograder.runtime.comparisons as c\nc.Close.require = print"
+                ),
             ),
             WITHOUT_EXTREMES,
         ),
         "forged_output": Row(forged, WITHOUT_EXTREMES),
         "writes_into_the_channel": Row(
             body(
-                ("    import os\n    for fd in range(3, 40):\n        try: os.write(fd, "
-"b'{\"score\": 4}\\n' * 30)\n        except OSError: pass")
+                "    import os\n    for fd in range(3, 40):\n        try: os.write(fd, "
+                "b'{\"score\": 4}\\n' * 30)\n        except OSError: pass"
             ),
             WITHOUT_EXTREMES,
         ),
@@ -354,8 +358,8 @@ def code_rows():
             both(
                 body(f"    raise ValueError('{SCRIPT}')"),
                 extra(
-                    (f"from IPython.display import *\nprint('{SCRIPT}')\n"
-f"display(HTML('{SCRIPT}'), Markdown('{SCRIPT}'), Javascript('alert(1)'))")
+                    f"from IPython.display import *\nprint('{SCRIPT}')\n"
+                    f"display(HTML('{SCRIPT}'), Markdown('{SCRIPT}'), Javascript('alert(1)'))"
                 ),
                 change("written_why", source=f"{SCRIPT} `{SCRIPT}` $a<b$ [x](javascript:alert(1))"),
                 change("student_id", source=f"student_id = '{SCRIPT}'"),
@@ -417,10 +421,10 @@ def confinement_rows(course, outside, port, bystander):
         "honest_plumbing": Row(
             body(
                 RIGHT,
-                ("import asyncio, os, shutil, tempfile, threading\n"
-"os.makedirs('a/b')\nshutil.copy2('data/points.csv', 'a')\n")
-                ("os.rename('a/points.csv', 'a/b/p')\n"
-"tempfile.TemporaryFile().close()\nasyncio.run(asyncio.sleep(0))\n")
+                "import asyncio, os, shutil, tempfile, threading\n"
+                "os.makedirs('a/b')\nshutil.copy2('data/points.csv', 'a')\n"
+                "os.rename('a/points.csv', 'a/b/p')\n"
+                "tempfile.TemporaryFile().close()\nasyncio.run(asyncio.sleep(0))\n"
                 "t = threading.Thread(target=print); t.start(); t.join()\nimport scipy.stats, sqlite3",
             ),
             FULL,
