@@ -11,6 +11,11 @@ from autograder.questions.parts import Part, Rule
 from autograder.runtime.comparisons.base import Array
 from autograder.runtime.forms import Reading, read_answer
 
+_TOO_FEW_DECIMALS = Slip(
+    "too few decimals",
+    "A right value was rounded too far. Give the precision asked for, or an exact fraction.",
+)
+
 
 class Status(IntEnum):
     BLANK = 0
@@ -44,7 +49,7 @@ def mark(variant: Variant, answer: Any) -> Marking:
         weight = part.weight or int(part.field.required.sum())
         earned += weight * (status >= Status.FOLLOWED).sum() / counted.sum()
         possible += weight
-    slips = _recognise(variant, values, marker.statuses)
+    slips = _recognise(variant, values, key, marker.statuses)
     return Marking(float(earned / possible), reading, marker.statuses, key, slips)
 
 
@@ -152,7 +157,17 @@ class _Marker:
         status[where] = np.where(follows & (status[where] == Status.WRONG), credit, status[where])
 
 
-def _recognise(variant: Variant, values: Values, statuses: Values) -> list[Slip]:
+def _rounded_too_far(part: Part, values: Array, key: Array, status: Array) -> bool:
+    """Tell whether a wrong entry is the key, rounded. One decimal would often match by chance."""
+    missed = (status == Status.WRONG) & (values != 0) & ~part.agree(values, key)
+    mine, error = values[missed], np.abs(values - key)[missed]
+    return any(
+        ((mine == mine.round(places)) & (error <= 0.5 * 10.0**-places + 1e-12)).any()
+        for places in range(2, 7)
+    )
+
+
+def _recognise(variant: Variant, values: Values, key: Values, statuses: Values) -> list[Slip]:
     """Return the slips that explain the most wrong parts, no part being explained twice."""
     # Numbers that were carried on can still show the slip behind them. Options match by chance.
     wrong = {
@@ -182,4 +197,6 @@ def _recognise(variant: Variant, values: Values, statuses: Values) -> list[Slip]
         if explained <= wrong:
             found.append(slip)
             wrong -= explained
+    if any(_rounded_too_far(variant.by_name[n], values[n], key[n], statuses[n]) for n in wrong):
+        found.append(_TOO_FEW_DECIMALS)
     return found

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from autograder.questions.model import Question, Variant
 from autograder.runtime.forms import answer_text
 
 Report = dict[str, Any]
+_INSTRUCTION = "Fill in this form, save it, and run"
 
 
 def ask(question: Question, variant: Variant, seed: int) -> tuple[Report, str, int]:
@@ -27,12 +29,14 @@ def ask(question: Question, variant: Variant, seed: int) -> tuple[Report, str, i
     ]
     report = {"kind": question.kind, "title": question.title, "points": question.points}
     command = f"sml question {question.name} --seed {seed} --answer FILE"
-    text = f"{question.title}\n\n{statement}\n\nFill in this form, save it, and run `{command}`:\n\n{form}"
+    text = f"{question.title}\n\n{statement}\n\n{_INSTRUCTION} `{command}`:\n\n{form}"
     return report | {"statement": statement, "form": form, "parts": parts}, text, 0
 
 
 def respond(question: Question, variant: Variant, answer: Any) -> tuple[Report, str, int]:
     """Mark the form's text, or a JSON object from part names to entries."""
+    # `sml question NAME > FILE` saves the statement above the form.
+    answer = re.split(f"{_INSTRUCTION}.*", answer)[-1]
     if answer.lstrip().startswith('{"') or answer.lstrip().startswith("{\n"):
         with contextlib.suppress(ValueError, RecursionError):
             answer = json.loads(answer)

@@ -66,6 +66,11 @@ def word_estimates(rng: Generator) -> Variant | None:
                 smoothed=(totals + added) / total,
             ),
             Slip(
+                "smoothing counted once in the total",
+                "Each of the four words gains the added count, so the total gains it four times.",
+                smoothed=(totals + added) / (total + added),
+            ),
+            Slip(
                 "smoothing added to every document",
                 "It is added once to each word's total.",
                 smoothed=likelihood.multinomial_mle(counts + added),

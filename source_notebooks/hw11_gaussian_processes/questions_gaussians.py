@@ -132,6 +132,13 @@ def condition_on_two(rng: Generator) -> Variant | None:
         return None
     centre, variance = condition(mean, cov, b, values)
     hidden, first, second = (f"x_{i + 1}" for i in (a, *b))
+    shift_alone = Slip(
+        "the prior mean left out",
+        "The coefficients times the surprise give only the shift. Add it to the variable's mean.",
+        mean=weights @ surprise,
+    )
+    # For some numbers it gives the same answer as the unsubtracted mean.
+    distinct = abs(mean[a] + weights @ mean[b]) > 1e-9
     return Variant(
         statement=rf"The vector $(x_1, x_2, x_3)$ is Gaussian, with $$\mu = {tex(mean)}, \quad"
         rf" \Sigma = {tex(cov)}.$$ The mean of ${hidden}$ given the other two is linear in them."
@@ -157,8 +164,10 @@ def condition_on_two(rng: Generator) -> Variant | None:
         rf" \Sigma_{{bb}}^{{-1}} = {tex(weights * determinant(block))} / {determinant(block)} ="
         rf" {tex(weights)}$. The surprise is $x_b - \mu_b = {tex(surprise)}$."
         "\n\n"
-        f"- The mean is ${mean[a]} + {dot(weights, surprise)} = {tex(centre)}$.\n"
-        f"- The variance is ${cov[a, a]} - ({dot(weights, cross)}) = {tex(variance)}$.",
+        r"- The mean is $\mu_a$ plus the coefficients times the surprise:"
+        f" ${mean[a]} + {dot(weights, surprise)} = {tex(centre)}$.\n"
+        r"- The variance is $\Sigma_{aa}$ less the coefficients times $\Sigma_{ba}$. They give"
+        f" ${dot(weights, cross)} = {tex(weights @ cross)}$, which leaves ${tex(variance)}$.",
         slips=[
             Slip(
                 "the observed variables treated as independent",
@@ -166,6 +175,7 @@ def condition_on_two(rng: Generator) -> Variant | None:
                 weights=cross / block.diagonal(),
             ),
             Slip("the observed mean not subtracted", SURPRISE, mean=mean[a] + weights @ values),
+            *([shift_alone] if distinct else []),
             Slip(
                 "the explained variance added",
                 "Conditioning never makes a Gaussian wider.",

@@ -186,3 +186,10 @@ def test_nats_may_be_typed_as_a_multiple_of_ln_2(draw):
     variant = draw("entropy_and_lengths", 0)
     marking = mark(variant, {"nats": f"{variant.key['bits']} ln(2)"})
     assert marking.statuses["nats"] == Status.RIGHT
+
+
+def test_smoothing_counted_once_in_the_total_is_named(draw):
+    variant = draw("word_estimates", 0)
+    counts, added = rows(variant).sum(axis=0), int(re.search(r"adds (\d)", variant.statement)[1])
+    marking = marked(variant, smoothed=(counts + added) / (counts.sum() + added))
+    assert [slip.name for slip in marking.slips] == ["smoothing counted once in the total"]

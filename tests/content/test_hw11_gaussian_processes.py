@@ -122,3 +122,10 @@ def test_the_objective_takes_one_point_at_a_time():
     assert hills(np.zeros(2)) == 1
     with pytest.raises(ValueError, match="one point"):
         hills(np.zeros((2, 2)))
+
+
+def test_a_conditional_mean_without_the_prior_mean_is_named():
+    variant, key, text = draw("condition_on_two", 0)
+    hidden = int(re.search(r"The mean of \$x_(\d)", text)[1]) - 1
+    marking = marked(variant, mean=key["mean"] - figures(r"\\mu = (.*?)\\quad", text)[hidden])
+    assert [slip.name for slip in marking.slips] == ["the prior mean left out"]

@@ -10,6 +10,8 @@ import pytest
 from autograder.cli import main
 from autograder.practice import server
 from autograder.practice.store import FILE_NAME, FORMAT_VERSION
+from autograder.questions import terminal
+from autograder.runtime.forms import answer_text
 
 
 @pytest.fixture
@@ -85,3 +87,11 @@ def test_a_taken_port_is_refused_if_asked_for_and_otherwise_avoided(refusal, mon
             host, other = listener.getsockname()
     assert host == "127.0.0.1"
     assert other != port
+
+
+def test_a_form_may_be_saved_with_its_statement(real_bank):
+    question = real_bank.find("hw12_hmm", "alpha_table")
+    variant = question.variant(7)
+    report, text, _ = terminal.ask(question, variant, 7)
+    filled = text.replace(report["form"], answer_text(variant.fields, variant.key))
+    assert terminal.respond(question, variant, filled)[0]["problems"] == []
