@@ -9,7 +9,7 @@ from autograder.errors import UserError
 from autograder.practice.attempts import record_attempt
 from autograder.practice.bank import Bank
 from autograder.practice.composing import Paper, paper_code
-from autograder.practice.results import Result, result_from_stored_key, result_of
+from autograder.practice.results import Result, format_problems, result_from_stored_key, result_of
 from autograder.practice.sheets import Entries, Sheet, Solution, fingerprint, sheet_of, solution_of
 from autograder.practice.store import Store
 
@@ -52,6 +52,10 @@ class ExamQuestion(msgspec.Struct):
     @property
     def answered(self) -> bool:
         return any(text.strip() for text in self.entries.values())
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        return format_problems(self.sheet, self.entries)[0]
 
     @property
     def earned(self) -> float:

@@ -140,3 +140,37 @@ def test_only_the_apps_own_pages_may_post(client, store, headers, accepted):
     page = client.post("/drill/hw01_sums/truth/1", data={"0:answer": "true"}, headers=headers)
     assert page.status_code == (303 if accepted else 403)
     assert progress.attempt_count(store) == accepted
+
+
+@pytest.mark.parametrize(("digits", "named"), [(".33", True), (".3333", True), (".35", False)])
+def test_too_few_decimals_are_named_and_still_wrong(bank, client, digits, named):
+    n = int(bank.find("hw01_sums", "every_kind").variant(3).key["third"])
+    form = {"0:third": f"{n}{digits}", "give_up": "1"}
+    page = client.post("/drill/hw01_sums/every_kind/3", data=form, follow_redirects=True)
+    assert signs(page) == ["wrong"]
+    assert ("too few decimals" in page.text) == named
+
+
+def test_giving_up_says_why_an_unreadable_entry_earned_nothing(drill):
+    page = drill(1, (2, "1,000", 8, 16), give_up="1")
+    assert signs(page) == ["right", "wrong", "right", "right"]
+    assert re.search("No marks.*could mean", page.text)
+    assert "Not marked yet" not in page.text
+
+
+def test_a_sign_stands_on_the_chosen_option_and_a_missed_one_says_so(bank, client):
+    answers = solution_of(bank.find("hw01_sums", "every_kind").variant(3)).answers
+    form = {f"0:{name}": text for name, text in answers.items()} | {"0:pair": "x"}
+    address = "/drill/hw01_sums/every_kind/3"
+    page = client.post(address, data=form, follow_redirects=True).text
+    assert re.search(r'<span>plus</span>\s*<span class="sign right"', page)
+    assert "only the exact set" in page
+    assert ">missed<" not in page
+    page = client.post(address, data=form | {"give_up": "1"}, follow_redirects=True).text
+    assert re.findall(r"<span>(\w)</span>\s*<span[^>]*>missed<", page) == ["z"]
+
+
+def test_only_a_computation_offers_another_like_it(drill, client):
+    assert "Another like this" in drill(1).text
+    page = client.post("/drill/hw01_sums/truth/1", data={"0:answer": "true"}, follow_redirects=True)
+    assert "Another like this" not in page.text

@@ -60,6 +60,12 @@ def test_saves_merge_and_report_unreadable_entries(client, questions):
     assert "could mean" in page
 
 
+def test_the_marked_paper_says_why_an_unreadable_entry_earned_nothing(client, questions):
+    position, _ = questions["doubling"]
+    client.post("/exams/1/hand-in", data={f"{position}:row.1": "1,000"})
+    assert "could mean" in client.get("/exams/1").text
+
+
 def test_the_server_keeps_the_clock(client, store, clock, questions):
     clock.now += 21 * 60
     assert (

@@ -64,6 +64,7 @@ def variant(topic: str, name: str, seed: int) -> ResponseReturnValue:
             "drill.html",
             **page,
             entries=entries,
+            unreadable=format_problems(sheet, entries)[0],
             result=result_of(drawn, sheet, entries) if attempt else None,
             solution=solution_of(drawn) if attempt else None,
         )

@@ -9,7 +9,6 @@ from flask.typing import ResponseReturnValue
 from autograder.errors import UserError
 from autograder.practice import composing, exams
 from autograder.practice.bank import STANDARD_EXAMS
-from autograder.practice.results import format_problems
 from autograder.practice.web.context import posted_entries, practice, render
 
 pages = Blueprint("exam", __name__, url_prefix="/exams")
@@ -49,9 +48,7 @@ def start() -> ResponseReturnValue:
 def show(exam_id: int) -> str:
     exam, questions = _exam(exam_id), exams.questions_of(practice.store, exam_id)
     if exam.finished is None:
-        asked = [
-            (q.label, q.sheet, q.entries, format_problems(q.sheet, q.entries)[0]) for q in questions
-        ]
+        asked = [(q.label, q.sheet, q.entries, q.unreadable) for q in questions]
         return render("sitting.html", exam=exam, asked=asked)
     return render(
         "marked.html",
@@ -72,7 +69,7 @@ def save(exam_id: int) -> ResponseReturnValue:
     except exams.ExamClosed:
         return {"closed": True}, 409
     unreadable = {
-        position: format_problems(question.sheet, question.entries)[0]
+        position: question.unreadable
         for position, question in enumerate(questions)
         if position in changes
     }
