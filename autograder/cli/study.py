@@ -55,7 +55,9 @@ def check(options: Options) -> int:
     """check your own notebook; exit 1 if anything fails"""
     from autograder.grading.own_work import OwnNotebook, standing
 
-    if options.notebook.is_dir():
+    # One homework's folder stands for its notebook.
+    inside = options.notebook / f"{options.notebook.resolve().name}.ipynb"
+    if options.notebook.is_dir() and not inside.is_file():
         reports = []
         for path, results in standing(options.notebook):
             passed = sum(result.status == "passed" for result in results)
@@ -69,7 +71,7 @@ def check(options: Options) -> int:
             print(json.dumps(reports, indent=1))
         return int(any(report["passed"] != report["total"] for report in reports))
 
-    notebook = OwnNotebook(options.notebook)
+    notebook = OwnNotebook(inside if inside.is_file() else options.notebook)
     results, notes = notebook.check()
     passed = sum(result.status == "passed" for result in results)
     if options.json:

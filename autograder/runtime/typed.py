@@ -20,6 +20,7 @@ _CONSTANTS = {"pi": math.pi, "e": math.e}
 _SPELLINGS = {"√": " sqrt ", "π": " pi ", "**": "^", "×": "*", "·": "*", "⋅": "*", "÷": "/"}
 _SPELLINGS |= dict.fromkeys("−–—‐‑", "-") | dict.fromkeys("⁄∕", "/")
 _TOKEN = re.compile(r"\s*((?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|log2|log10|[a-z]+|\S)")
+_MIXED = re.compile(r"\s*(-?)\s*([0-9]+)\s+(\()?([0-9]+)\s*/\s*([0-9]+)(?(3)\))")
 
 
 class Unreadable(ValueError):
@@ -49,10 +50,14 @@ def read_number(text: str) -> float:
 
 def _normalise(text: str) -> str:
     text = re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", r"^\g<0>", text)
-    text = re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", text)
-    text = unicodedata.normalize("NFKC", text).lower().strip().lstrip("=≈")
+    text = re.sub("[¼-¾⅐-⅞]", r" (\g<0>)", text)
+    text = unicodedata.normalize("NFKC", text).lower().strip().lstrip("=≈ ")
     for spelling, meaning in _SPELLINGS.items():
         text = text.replace(spelling, meaning)
+    if (mixed := _MIXED.fullmatch(text)) and int(mixed[4]) < int(mixed[5]):
+        return mixed.expand(r"\1(\2+\4/\5)")
+    # A sentence's full stop.
+    text = re.sub(r"(\.[0-9]+|[)%])\.$", r"\1", text)
     return re.sub(r"[0-9.]*,[0-9,.]+", _without_commas, text)
 
 
@@ -115,7 +120,12 @@ class _Parser:
                 raise Unreadable("a bracket is not closed")
             return value
         if token in _FUNCTIONS:
-            return _FUNCTIONS[token](self.nested(self.atom))
+            bare = token != "sqrt" and self.tokens[-1:] != ["("]
+            argument = self.nested(self.atom)
+            # √2/2 has one meaning on a board, but ln 2/3 has two.
+            if bare and self.take("/", "^", *_CONSTANTS):
+                raise Unreadable(f"add brackets to show what {token} applies to")
+            return _FUNCTIONS[token](argument)
         if token in _CONSTANTS:
             return _CONSTANTS[token]
         if token == "log":

@@ -17,8 +17,9 @@ SPELLINGS = {
     -4: ["-2^2"],
     3 * math.sqrt(5): ["3√5", "3 sqrt(5)", "3×√5"],
     1_234_567.5: ["1,234,567.5"],
-    1.5: ["1,5", "1,50"],
-    math.log(2): ["ln 2", "ln(2)"],
+    1.5: ["1,5", "1,50", "1 1/2", "1½", "1.5.", "3/2."],
+    -2.25: ["-2 1/4", "−2¼"],
+    math.log(2): ["ln 2", "ln(2)", "ln(8)/3", "ln 6 - ln 3"],
 }
 TABLE = [Field("alpha", "", (2, 2)), Field("p", "", ())]
 
@@ -39,8 +40,10 @@ def test_it_reads_as_the_number_meant(value, text):
         ("1/0", "not a real number"),
         ("sqrt(-1)", "not a real number"),
         ("1/2√2", "add brackets"),
-        ("1 1/2", "out of place"),
-        ("1½", "out of place"),
+        ("1 3/2", "out of place"),
+        ("1 (1/2", "out of place"),
+        ("ln 2/3", "what ln applies to"),
+        ("exp 2^3", "what exp applies to"),
         ("log 2", "ln or log2"),
         ("__import__('os')", "not a number"),
         ("nan", "not a number"),
