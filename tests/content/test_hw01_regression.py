@@ -6,16 +6,9 @@ import numpy as np
 import pytest
 from sklearn import linear_model, metrics
 
-from autograder.authoring.content import find_homework
 from autograder.questions.marking import Status, mark
 
 each_seed = pytest.mark.parametrize("seed", range(6))
-
-
-@pytest.fixture(scope="module")
-def draw():
-    questions = find_homework("hw01").questions
-    return lambda name, seed: questions[name].variant(seed)
 
 
 def read(variant, before, until=r"\$"):

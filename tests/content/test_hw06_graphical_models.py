@@ -8,17 +8,10 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from autograder.authoring.content import find_homework
 from autograder.questions.marking import Status, mark
 from autograder.runtime.forms import answer_text
 
 each_seed = pytest.mark.parametrize("seed", range(8))
-
-
-@pytest.fixture(scope="module")
-def draw():
-    questions = find_homework("hw06").questions
-    return lambda name, seed: questions[name].variant(seed)
 
 
 def drawn_graph(variant):

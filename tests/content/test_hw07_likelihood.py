@@ -9,17 +9,10 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import Ridge
 
-from autograder.authoring.content import find_homework
 from autograder.questions.marking import Status, mark
 from autograder.runtime.forms import answer_text
 
 each_seed = pytest.mark.parametrize("seed", range(8))
-
-
-@pytest.fixture(scope="module")
-def draw():
-    questions = find_homework("hw07").questions
-    return lambda name, seed: questions[name].variant(seed)
 
 
 def rows(variant):

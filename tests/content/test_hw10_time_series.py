@@ -8,17 +8,10 @@ from scipy.signal import lfilter
 from statsmodels.tsa.arima_process import ArmaProcess
 from statsmodels.tsa.stattools import acf, acovf, levinson_durbin
 
-from autograder.authoring.content import find_homework
 from autograder.questions.marking import Status, mark
 
 NUMBER = r"-?\d+(?:\.\d+)?"
 each_seed = pytest.mark.parametrize("seed", range(8))
-
-
-@pytest.fixture(scope="module")
-def draw():
-    questions = find_homework("hw10").questions
-    return lambda name, seed: questions[name].variant(seed)
 
 
 def given(variant, symbol):

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from autograder.authoring.content import find_homework
 from autograder.questions.marking import Status, mark
 from autograder.runtime.callables.games import Nim, NoughtsAndCrosses
 from autograder.runtime.comparisons.trees import SamePath, SameTree
@@ -15,12 +14,6 @@ from reference import tree_search
 
 NUMBER = r"\d+(?:\.\d+)?"
 each_seed = pytest.mark.parametrize("seed", range(8))
-
-
-@pytest.fixture(scope="module")
-def draw():
-    questions = find_homework("hw13").questions
-    return lambda name, seed: questions[name].variant(seed)
 
 
 def number(variant, before):

@@ -7,16 +7,9 @@ import pytest
 from scipy import optimize, special, stats
 from sklearn.neighbors import KernelDensity, NearestNeighbors
 
-from autograder.authoring.content import find_homework
 from autograder.questions.marking import Status, mark
 
 each_seed = pytest.mark.parametrize("seed", range(6))
-
-
-@pytest.fixture(scope="module")
-def draw():
-    questions = find_homework("hw15").questions
-    return lambda name, seed: questions[name].variant(seed)
 
 
 def read(variant, before, until=r"\$"):
