@@ -4,6 +4,7 @@ import contextlib
 import secrets
 from collections.abc import Iterator
 
+from autograder.audit.definitions import audit_definitions
 from autograder.audit.exercises import audit_exercise
 from autograder.audit.notebooks import RunNotebooks
 from autograder.audit.questions import audit_question, raw_latex
@@ -29,6 +30,7 @@ def audit_homework(
 ) -> Iterator[str]:
     """In a course, the audit also covers its own graded cases, and the `released` folder."""
     solutions = build_solutions(homework, secret)
+    yield from audit_definitions(homework)
     others = homework.module("other_solutions")
     failed: set[str] = set()
     with (

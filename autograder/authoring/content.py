@@ -1,12 +1,13 @@
 """Finding and loading homeworks. The engine holds no content: it reads a folder."""
 
+import contextlib
 import functools
 import hashlib
 import importlib
 import re
 import sys
 import traceback
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -46,9 +47,19 @@ class Homework:
         """The exercises, in the notebook's order."""
         defined = {exercise.name: exercise for exercise in self._listed("checks", "EXERCISES")}
         placed = self.placed("exercise")
-        if sorted(placed) != sorted(defined):
-            odd = ", ".join(set(placed) ^ set(defined)) or "an exercise is placed twice"
-            raise UserError(f"{self.name}: notebook.md and EXERCISES in checks.py differ: {odd}")
+        for name in placed:
+            if name not in defined:
+                raise UserError(
+                    f"{self.name}: notebook.md sets {name}, which EXERCISES in checks.py lacks. "
+                    f"It has: {', '.join(defined) or 'nothing'}"
+                )
+            if placed.count(name) > 1:
+                raise UserError(f"{self.name}: notebook.md sets {name} twice")
+        if unplaced := [name for name in defined if name not in placed]:
+            raise UserError(
+                f"{self.name}: notebook.md has no line {{{{ exercise {unplaced[0]} }}}}. "
+                "Add it, or take the exercise out of EXERCISES in checks.py too"
+            )
         return {name: defined[name] for name in placed}
 
     @functools.cached_property
@@ -92,10 +103,22 @@ class Homework:
         try:
             return importlib.import_module(f"{self._package}.{name}")
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            own = [frame for frame in frames if Path(frame.filename).parent == self.folder]
-            place = f"{own[-1].filename}, line {own[-1].lineno}" if own else path
-            raise UserError(f"{place}: {type(error).__name__}: {error}") from None
+            raise _located(error, self._line_of(error) or path) from None
+
+    @contextlib.contextmanager
+    def locating_errors(self) -> Iterator[None]:
+        """Report a crash in the author's code by its line. The engine's keep their traceback."""
+        try:
+            yield
+        except Exception as error:
+            if line := self._line_of(error):
+                raise _located(error, line) from None
+            raise
+
+    def _line_of(self, error: Exception) -> str | None:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame for frame in frames if Path(frame.filename).parent == self.folder]
+        return f"{own[-1].filename}, line {own[-1].lineno}" if own else None
 
     @functools.cached_property
     def _package(self) -> str:
@@ -109,6 +132,11 @@ class Homework:
 
     def _listed(self, module: str, name: str) -> list:
         return list(getattr(self.module(module), name, []))
+
+
+def _located(error: Exception, place: str | Path) -> UserError:
+    kind = "" if isinstance(error, UserError) else f"{type(error).__name__}: "
+    return UserError(f"{place}: {kind}{error}")
 
 
 def derive_seed(secret: str, *purpose: object) -> int:

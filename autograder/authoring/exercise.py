@@ -2,6 +2,8 @@
 
 import dataclasses
 import inspect
+import math
+import numbers
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -46,14 +48,34 @@ class Exercise:
     helpers: Sequence[Function] = ()
     keeps_arguments: bool = False
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.points, numbers.Real) or not 0 <= self.points < math.inf:
+            raise ValueError(f"points must be a number, 0 or more, not {self.points!r}")
+        if isinstance(self.bans, str):
+            raise TypeError(f'bans must be a list, as in ["{self.bans}"]')
+        if isinstance(self.compare, type):
+            raise TypeError(f"compare needs its brackets, as in {self.compare.__name__}()")
+
     @property
     def name(self) -> str:
         return self.function.__name__
 
+    def arguments(self, seed: int) -> Iterator[dict[str, Any]]:
+        """Yield each case's arguments for this seed."""
+        drawn = self.inputs(np.random.default_rng([seed, zlib.crc32(self.name.encode())]))
+        given = None
+        for given in drawn or ():
+            if not isinstance(given, dict):
+                break
+            yield given
+        if not isinstance(given, dict):
+            raise UserError(f"{self.name}: its inputs must yield a dict of arguments for each case")
+
     def suite(self, seed: int) -> Suite:
         """Return the cases for this seed, smallest first."""
-        rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
-        cases = [self._case(arguments) for arguments in self.inputs(rng)]
+        cases = [self._case(arguments) for arguments in self.arguments(seed)]
+        if all(case.accepted[0] is None for case in cases):
+            raise UserError(f"{self.name} returns None on every case. Is its `return` missing?")
         cases.sort(key=lambda case: _size(case.arguments))
         mistakes = [(mistake.name, mistake.hint) for mistake in self.mistakes]
         bans = (*self.bans, *READY_MADE)
@@ -64,9 +86,14 @@ class Exercise:
         return dataclasses.replace(suite, free=free, keeps_arguments=self.keeps_arguments)
 
     def _case(self, given: dict[str, Any]) -> Case:
-        names = list(inspect.signature(self.function).parameters)
+        parameters = inspect.signature(self.function).parameters
+        names = list(parameters)
         if unknown := given.keys() - set(names):
             raise UserError(f"{self.name} has no parameter called {unknown.pop()}")
+        for name, parameter in parameters.items():
+            gathers = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+            if name not in given and parameter.default is parameter.empty and not gathers:
+                raise UserError(f"{self.name}: its inputs leave out {name}, which has no default")
         positional = next((i for i, name in enumerate(names) if name not in given), len(names))
         ordered = {name: given[name] for name in names if name in given}
         case = Case(codec.loads(codec.dumps(ordered, True), True), positional, [], [])

@@ -19,6 +19,8 @@ Notebook = dict[str, Any]
 
 SOLUTIONS_ID = "solutions"
 
+_ANY_DIRECTIVE = re.compile(r"\{\{\s*(setup|given|exercise|hand|written|end)\b[\w .]*\}\}")
+
 _INSTRUCTIONS = """\
 **How this notebook works.** Replace each `raise NotImplementedError()` with your own code, then run
 the `check` cell below it. A check tries your function on random inputs and, when it can, names the
@@ -48,6 +50,7 @@ check = open_checks("{name}")"""
 
 def build_solutions(homework: Homework, secret: str = "") -> Notebook:
     """Return nbgrader's source notebook. Each answer cell carries its stub in its metadata."""
+    _refuse_stray_directives(homework)
     builder = _Builder(homework, secret)
     pieces = DIRECTIVE.split(homework.text)
     builder.prose(pieces[0])
@@ -71,6 +74,16 @@ def build_solutions(homework: Homework, secret: str = "") -> Notebook:
         "sml": {"homework": homework.name, "format": FORMAT},
     }
     return {"cells": builder.cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _refuse_stray_directives(homework: Homework) -> None:
+    """One that is taken for prose would go out to students, and a mark scheme with it."""
+    for number, line in enumerate(homework.text.split("\n"), 1):
+        if (stray := _ANY_DIRECTIVE.search(line)) and not DIRECTIVE.match(line):
+            raise UserError(
+                f"{homework.name}: notebook.md, line {number}: {stray[0]} must stand alone on its "
+                "line, with no indent"
+            )
 
 
 def without_solutions(solutions: Notebook) -> Notebook:

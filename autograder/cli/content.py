@@ -90,7 +90,8 @@ def release(options: Options) -> None:
     for homework in [
         find_homework(name, course.content) for name in options.homeworks
     ] or all_homeworks(course.content):
-        folder = release(course, homework, options.force)
+        with homework.locating_errors():
+            folder = release(course, homework, options.force)
         print(
             f"Released {homework.name}. Give students the whole of {folder.relative_to(course.root)}/"
         )
@@ -110,9 +111,10 @@ def audit(options: Options) -> int:
     ):
         secret = course.settings.secret if course else ""
         released = read_folder(course.path("release", homework.name), []) if course else None
-        faults = list(
-            audit_homework(homework, options.seeds, options.question_seeds, secret, released)
-        )
+        with homework.locating_errors():
+            faults = list(
+                audit_homework(homework, options.seeds, options.question_seeds, secret, released)
+            )
         counts = f"{len(homework.exercises)} exercises, {len(homework.questions)} hand computations"
         counts += f", {len(homework.concepts)} concept questions"
         print(
