@@ -12,10 +12,21 @@ from autograder.errors import UserError
 _DESCRIPTION = "Autograded homework and exam practice for statistical machine learning."
 
 
+class _Version(argparse.Action):
+    """argparse's own action would look the version up for every command, which is slow."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"sml {version('sml-course')}")
+        parser.exit()
+
+
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sml", description=_DESCRIPTION, epilog="New here? Try `sml demo`."
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for group in (study, practice, content, grading, term, reports):
         group.register(commands)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from autograder.cli.reports import run_report
-from autograder.cli.shared import Options, add_command, current_course, positive
+from autograder.cli.shared import Options, add_command, current_course, find_student, positive
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
@@ -41,9 +41,12 @@ def grade(options: Options) -> None:
     name = course.assignment(options.homework)
     students = course.students(name)
     if options.student is not None:
-        if options.student not in students:
+        student = options.student
+        if student not in students:
+            student = find_student(course, student) or student
+        if student not in students:
             raise UserError(f"there is no submission of {name} by '{options.student}'")
-        students = [options.student]
+        students = [student]
     if not students:
         raise UserError(f"there are no submissions in {course.path('submitted', name, 'STUDENT')}")
     force = options.force or options.student is not None

@@ -42,6 +42,14 @@ def current_course() -> Course:
     return Course(Path.cwd())
 
 
+def find_student(course: Course, text: str) -> str | None:
+    """Return the name of a student's folder, given any of their ids."""
+    from autograder.course.people import Directory, load_people
+
+    person = Directory(load_people(course.gradebook).values()).by_id(text)
+    return person.id if person else None
+
+
 def content_root() -> Path:
     """Return the course's own content in a course folder, and the bundled content elsewhere."""
     from autograder.authoring.content import BUNDLED

@@ -43,7 +43,7 @@ def print_outcome(
             f" from {min(scores):.4g} to {max(scores):.4g}."
         )
     if waiting := sum(s.waiting for s in standings if not (s.record and s.record.unreadable)):
-        print(f"{waiting} wait for a manual mark.")
+        print(f"Waiting for a manual mark: {waiting}.")
     _print_list("Warning", outcome.warnings)
     moves = [
         f"{c.student}: {c.cell} {_spell(c.old)} → {_spell(c.new)}"

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from autograder.cli.shared import Options, add_command, current_course, positive
+from autograder.cli.shared import Options, add_command, current_course, find_student, positive
 from autograder.errors import UserError
 
 
@@ -137,13 +137,10 @@ def log(options: Options) -> None:
     from autograder.cli.term_tables import print_log
     from autograder.course.changes import read_log
     from autograder.course.penalties import settle_penalties
-    from autograder.course.people import Directory, load_people
 
     course, student = current_course(), None
     name = options.homework and course.assignment(options.homework)
-    if options.student is not None:
-        if not (person := Directory(load_people(course.gradebook).values()).by_id(options.student)):
-            raise UserError(f"no student has the id {options.student!r}")
-        student = person.id
+    if options.student is not None and not (student := find_student(course, options.student)):
+        raise UserError(f"no student has the id {options.student!r}")
     settle_penalties(course)
     print_log(read_log(course.gradebook, name, student), course.settings.zone)

@@ -43,9 +43,9 @@ class Course:
         self.config = _load_config(folder) if config is None else config
         self.root = (folder / self.option("CourseDirectory", "root", "")).resolve()
         if not any((place / name).exists() for place in (folder, self.root) for name in _SIGNS):
-            raise UserError(
-                f"{folder} is not a course folder. Go to one, or make one with `sml init`"
-            )
+            above = next((p for p in folder.parents if (p / "course.toml").exists()), None)
+            advice = f"Go up to {above}" if above else "Go to one, or make one with `sml init`"
+            raise UserError(f"{folder} is not a course folder. {advice}")
         self.settings = load_settings(self.root / "course.toml")
 
     def option(self, section: str, name: str, default: Any = None) -> Any:

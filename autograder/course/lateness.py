@@ -57,6 +57,9 @@ class Calendar:
                 handed_in={self._student(key, who): v for who, v in rules.handed_in.items()},
                 excused=[self._student(key, str(who)) for who in rules.excused],
             )
+            in_days = any(isinstance(value, timedelta) for value in rules.extensions.values())
+            if in_days and not self.due(name):
+                self.warnings.append(f"course.toml, [homework.{key}]: has extensions, but no `due`")
 
     def rules(self, name: str) -> HomeworkRules:
         """Return a homework's rules, with each student under the name of their folder."""
@@ -102,7 +105,9 @@ class Calendar:
                 seconds, days = self._overrun(self._settings.local(time), deadline)
             slips = min(days, self._settings.late.slip_days - spent[who])
             spent[who] += slips
-            found[key] = Lateness(seconds, days, slips, bool(receipt and receipt.late), bool(time))
+            # Canvas knows nothing of our extensions and grace, so a known time overrules it.
+            flagged = bool(receipt and receipt.late and not (time and deadline))
+            found[key] = Lateness(seconds, days, slips, flagged, bool(time))
         return found
 
     def _overrun(self, time: datetime, deadline: datetime) -> tuple[float, int]:

@@ -114,6 +114,23 @@ def _extension(value: object) -> datetime | timedelta:
     return timedelta(days=value)
 
 
+def _check_tables(table: dict[str, Any]) -> None:
+    """Name the table at fault, which msgspec does not do for a homework's."""
+    homeworks = table.get(HOMEWORK)
+    rules = homeworks.items() if isinstance(homeworks, dict) else ()
+    named = {f"{HOMEWORK}.{key}": value for key, value in rules}
+    for name, inner in (table | named).items():
+        if isinstance(inner, dict) and "timezone" in inner:
+            raise ValueError(f"timezone is under [{name}]. Move it above the first [table]")
+    for name, inner in named.items():
+        if name.partition(".")[2] in HomeworkRules.__struct_fields__:
+            raise ValueError(f"[{HOMEWORK}] needs a homework's name, as in [{HOMEWORK}.hw01]")
+        try:
+            msgspec.convert(inner, HomeworkRules)
+        except msgspec.ValidationError as error:
+            raise ValueError(f"in [{name}], {error}") from None
+
+
 def load_settings(path: Path) -> Settings:
     if not path.exists():
         return Settings()
@@ -121,6 +138,7 @@ def load_settings(path: Path) -> Settings:
         table = msgspec.toml.decode(path.read_text("utf-8-sig"))
         if isinstance(table.get("format"), int) and table["format"] > FORMAT:
             raise ValueError("it was written by a newer sml-course. Upgrade this one")
+        _check_tables(table)
         settings = msgspec.convert(table, Settings)
         known = [field.name for field in dataclasses.fields(Limits)]
         if unknown := settings.limits.keys() - set(known):

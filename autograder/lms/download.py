@@ -74,6 +74,11 @@ def open_download(path: Path) -> Iterator[Download]:
         _add_folder(download, path)
         yield download
         return
+    if path.suffix == ".ipynb" and path.exists():
+        raise UserError(
+            f"{path.name} is one notebook. Put it in a folder, named with the student's id as in "
+            "late/1004711.ipynb, and collect that folder"
+        )
     try:
         archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
     except (zipfile.BadZipFile, NotImplementedError):
