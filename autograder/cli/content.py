@@ -115,8 +115,14 @@ def audit(options: Options) -> int:
             faults = list(
                 audit_homework(homework, options.seeds, options.question_seeds, secret, released)
             )
-        counts = f"{len(homework.exercises)} exercises, {len(homework.questions)} hand computations"
-        counts += f", {len(homework.concepts)} concept questions"
+        counts = ", ".join(
+            f"{len(items)} {noun}{'s' * (len(items) != 1)}"
+            for noun, items in (
+                ("exercise", homework.exercises),
+                ("hand computation", homework.questions),
+                ("concept question", homework.concepts),
+            )
+        )
         print(
             f"{'✗' if faults else '✓'} {homework.name}: {counts}", *faults, sep="\n  ", flush=True
         )

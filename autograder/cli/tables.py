@@ -45,11 +45,10 @@ def print_outcome(
     if waiting := sum(s.waiting for s in standings if not (s.record and s.record.unreadable)):
         print(f"Waiting for a manual mark: {waiting}.")
     _print_list("Warning", outcome.warnings)
-    moves = [
-        f"{c.student}: {c.cell} {_spell(c.old)} → {_spell(c.new)}"
-        for c in sorted(outcome.changes, key=lambda change: change.student)
-    ]
-    _print_list("Marks that moved", moves)
+    moves: dict[str, list[str]] = {}
+    for c in outcome.changes:
+        moves.setdefault(c.student, []).append(f"{c.cell} {_spell(c.old)} → {_spell(c.new)}")
+    _print_list("Marks that moved", [f"{who}: {', '.join(moves[who])}" for who in sorted(moves)])
     notes = [(s.student, note) for s in standings if s.record for note in s.record.notes]
     graded = set(outcome.graded)
     _print_list(

@@ -51,6 +51,8 @@ class Variant:
         return [part if n == "yours" else self.by_name[n] for n in parameter_names(rule, skip)]
 
     def values_of(self, slip: Slip) -> Values:
+        if unknown := slip.answers.keys() - self.by_name.keys():
+            raise UserError(f"the slip '{slip.name}' answers {min(unknown)}, which is not a part")
         values = {name: self.by_name[name].encode(value) for name, value in slip.answers.items()}
         for name, array in values.items():
             if array.shape != self.key[name].shape:
