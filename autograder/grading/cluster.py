@@ -77,6 +77,9 @@ class DaskWorkers:
     """Hands out standard futures. Dask runs a task again if its worker dies."""
 
     def __init__(self, grader: Grader, address: str) -> None:
+        # Dask would fail with a traceback, and then hang for half a minute.
+        if address.startswith("tls://") and not distributed.Security().tls_ca_file:
+            raise UserError("a tls:// scheduler needs certificates in this machine's Dask settings")
         try:
             self._client = distributed.Client(
                 address, timeout=_CONNECT_SECONDS, set_as_default=False

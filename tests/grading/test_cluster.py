@@ -58,3 +58,8 @@ def test_another_version_is_refused():
     ours = cluster.versions()
     with pytest.raises(UserError, match="has numpy 1.0, but this machine has"):
         cluster._require_same(ours, ours | {"numpy": "1.0"}, "tcp://worker")
+
+
+def test_tls_without_certificates_is_named():
+    with pytest.raises(UserError, match="needs certificates"):
+        cluster.DaskWorkers(None, "tls://127.0.0.1:1")
