@@ -17,6 +17,7 @@ from autograder.sandbox.launchers import Launcher, open_launcher
 from autograder.sandbox.profile import Profile
 
 try:
+    import dask.config
     import distributed
 except ImportError:
     raise UserError("grading on a cluster needs the `dask` extra: pip install '.[dask]'") from None
@@ -78,7 +79,7 @@ class DaskWorkers:
 
     def __init__(self, grader: Grader, address: str) -> None:
         # Dask would fail with a traceback, and then hang for half a minute.
-        if address.startswith("tls://") and not distributed.Security().tls_ca_file:
+        if address.startswith("tls://") and not dask.config.get("distributed.comm.tls.ca-file"):
             raise UserError("a tls:// scheduler needs certificates in this machine's Dask settings")
         try:
             self._client = distributed.Client(
