@@ -22,11 +22,17 @@ def marks(folder: Path, name: str = "ps1") -> dict[str, dict[str, float | None]]
 def against_nbgrader(scratch: Path, students: int) -> Iterator[str]:
     for label, plots in (("Two plots", True), ("No plots", False)):
         ours = plain_course.make_plain_course(scratch / label, plots, students)
-        theirs, paired = (shutil.copytree(ours, scratch / f"{label} {n}") for n in (1, 2))
-        fast = timed(ours, "sml", "grade", "ps1").seconds
+        theirs, paired, *spare = (shutil.copytree(ours, scratch / f"{label} {n}") for n in range(4))
+        # Our run is short enough for noise to matter, so it is the median of three fresh ones.
+        runs = [timed(ours, "sml", "grade", "ps1").seconds]
         slow = timed(theirs, "nbgrader", "autograde", "ps1").seconds
+        runs += [timed(copy, "sml", "grade", "ps1").seconds for copy in spare]
+        least, fast, most = sorted(runs)
         assert marks(ours) == marks(theirs), "the two graders disagree"
-        yield f"{label}: sml grade {fast:.2f} s, nbgrader {slow:.1f} s, {slow / fast:.1f}×, same marks"
+        yield (
+            f"{label}: sml grade {fast:.1f} s ({least:.1f} to {most:.1f}), "
+            f"nbgrader {slow:.0f} s, {slow / fast:.1f}×, same marks"
+        )
         if plots:
             yield _two_at_once(paired, min(students, 40))
 
@@ -46,10 +52,8 @@ def _two_at_once(folder: Path, count: int) -> str:
         command = ("nbgrader", "autograde", "ps1", "--student")
         for half in [pool.submit(timed, folder, *command, f"s*[{d}]") for d in ("02468", "13579")]:
             half.result()
-    return (
-        "Two nbgrader processes, two "
-        f"plots: {(time.perf_counter() - began) / count:.2f} s each, of {count}"
-    )
+    each = (time.perf_counter() - began) / count
+    return f"Two nbgrader processes, two plots: {each:.2f} s each, of {count}"
 
 
 def otter(scratch: Path, students: int) -> Iterator[str]:
