@@ -127,6 +127,10 @@ class Shell(InteractiveShell):
         self.error = type(error).__name__
         self.outputs.add("error", "".join([*frames, *traceback.format_exception_only(error)]))
 
+    def _format_exception_for_storage(self, exception: Any, *_: Any, **__: Any) -> dict[str, Any]:
+        """IPython would build its slow traceback after all, for a history that is not kept."""
+        return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
+
     def showsyntaxerror(self, *details: Any, **options: Any) -> None:
         self.showtraceback()
 
