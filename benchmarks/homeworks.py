@@ -34,7 +34,7 @@ def simulated_course(folder: Path, homework: Homework, students: int) -> Course:
     return course
 
 
-def floor(course: Course, homework: Homework) -> float:
+def floor(course: Course, homework: Homework, students: list[str]) -> float:
     """Seconds a submission for its cells and calls alone: warm, unconfined, unjudged, on two cores."""
     name = homework.name
     files = planning.course_files(course, name)
@@ -43,7 +43,7 @@ def floor(course: Course, homework: Homework) -> float:
         ("call", suite.name, case.request, [], False) for suite in suites for case in suite.cases
     ]
     batches = []
-    for student in course.students(name)[:40]:
+    for student in students:
         cells = read_notebook(course.path("submitted", name, student) / f"{name}.ipynb").cells
         batches.append([*(("cell", cell.source) for cell in cells if cell.kind == "code"), *calls])
 
@@ -68,8 +68,11 @@ def floor(course: Course, homework: Homework) -> float:
 def against_the_floor(scratch: Path, students: int) -> Iterator[str]:
     for homework in all_homeworks():
         course = simulated_course(scratch / homework.name, homework, students)
+        # A quarter of the class, half before and half after, since a machine's speed drifts.
+        everyone = course.students(homework.name)
+        before = floor(course, homework, everyone[::8])
         seconds = timed(course.root, "sml", "grade", homework.name).seconds
-        alone = students * floor(course, homework)
+        alone = students * (before + floor(course, homework, everyone[4::8])) / 2
         yield (
             f"{homework.name}: {students} in {seconds:.1f} s, "
             f"{seconds / alone:.2f}× the floor of {alone:.1f} s"
