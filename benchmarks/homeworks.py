@@ -66,6 +66,7 @@ def floor(course: Course, homework: Homework, students: list[str]) -> float:
 
 
 def against_the_floor(scratch: Path, students: int) -> Iterator[str]:
+    graded = floors = 0.0
     for homework in all_homeworks():
         course = simulated_course(scratch / homework.name, homework, students)
         # A quarter of the class, half before and half after, since a machine's speed drifts.
@@ -77,6 +78,8 @@ def against_the_floor(scratch: Path, students: int) -> Iterator[str]:
             f"{homework.name}: {students} in {seconds:.1f} s, "
             f"{seconds / alone:.2f}× the floor of {alone:.1f} s"
         )
+        graded, floors = graded + seconds, floors + alone
+    yield f"All together: {graded:.0f} s, {graded / floors:.2f}× the floor"
 
 
 def checks_in_a_notebook(scratch: Path, students: int) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
     python -m benchmarks.speed [SECTION...] [--students N]
 
-Use a quiet machine. All sections take about an hour, most of it waiting for nbgrader.
+Use a quiet machine. All sections take about an hour and a half.
 """
 
 import argparse
