@@ -50,7 +50,8 @@ def sample_autocorrelation(rng: Generator) -> Variant | None:
     series = mean + deviations
     rho = time_series.sample_acf(series, 2)
     sums = rho * (deviations @ deviations)
-    if not sums.all():
+    # A constant window has no Pearson correlation, which one of the slips needs.
+    if not sums.all() or 1 in (len(set(series[2:])), len(set(series[:-2]))):
         return None
     products = [deviations[s:] * deviations[: 6 - s] for s in range(3)]
     lines = [
