@@ -124,7 +124,10 @@ class Question:
         rng = np.random.default_rng([seed, zlib.crc32(self.name.encode())])
         flaw: str | None = "it returns None every time"
         for _ in range(_MAX_DRAWS):
-            if (variant := self.draw(rng)) and not (flaw := variant.flaw()):
+            # `flaw` rejects a key or slip that is not finite, so NumPy need not warn of one.
+            with np.errstate(divide="ignore", invalid="ignore"):
+                variant = self.draw(rng)
+            if variant and not (flaw := variant.flaw()):
                 return variant
         raise UserError(f"{self.name} drew no usable variant: {flaw}")
 

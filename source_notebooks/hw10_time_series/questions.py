@@ -50,8 +50,7 @@ def sample_autocorrelation(rng: Generator) -> Variant | None:
     series = mean + deviations
     rho = time_series.sample_acf(series, 2)
     sums = rho * (deviations @ deviations)
-    # A constant window has no Pearson correlation, which one of the slips needs.
-    if not sums.all() or 1 in (len(set(series[2:])), len(set(series[:-2]))):
+    if not sums.all():
         return None
     products = [deviations[s:] * deviations[: 6 - s] for s in range(3)]
     lines = [
