@@ -25,8 +25,8 @@ figure, (left, right) = plt.subplots(1, 2)
 left.plot([0, 1], [0, 1], "o-", label="$x^2$")
 left.legend()
 left.scatter([0], [1])
-left.set_title("Each size of text")
-left.text(0, 0, "looks its font up anew", size=8)
+left.set_title("a")  # Each size of text looks its font up anew.
+left.text(0, 0, "a", size=8)
 right.imshow([[0, 1], [1, 0]])
 plt.show()
 """
