@@ -73,7 +73,8 @@ def against_the_floor(scratch: Path, students: int) -> Iterator[str]:
         everyone = course.students(homework.name)
         before = floor(course, homework, everyone[::8])
         seconds = timed(course.root, "sml", "grade", homework.name).seconds
-        alone = students * (before + floor(course, homework, everyone[4::8])) / 2
+        after = floor(course, homework, everyone[4::8] or everyone)
+        alone = students * (before + after) / 2
         yield (
             f"{homework.name}: {students} in {seconds:.1f} s, "
             f"{seconds / alone:.2f}× the floor of {alone:.1f} s"
