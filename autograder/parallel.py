@@ -1,19 +1,22 @@
 """Sharing independent jobs among the cores, where a process can safely be forked."""
 
 import contextlib
+import functools
+import gc
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from typing import Any, TypeVar
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import Any, Generic, ParamSpec, TypeVar
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 # In a worker, the jobs that it inherited. They hold a course's own code, which cannot be pickled.
-_jobs: list[Callable[[], Any]] = []
+_jobs: list[Callable[..., Any]] = []
 
 
 @contextlib.contextmanager
@@ -26,10 +29,10 @@ def in_parallel(
     Without workers, each job is run when its result is asked for.
     Those at the positions `longest` start first, so that none is left to run alone at the end.
     """
-    if (workers := min(len(jobs), _usable_cores())) < 2:
+    if (workers := min(len(jobs), core_count())) < 2 or not can_fork():
         yield (job() for job in jobs)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start, (jobs,))
+    pool = _forked(workers, jobs)
     try:
         order = sorted(range(len(jobs)), key=lambda index: index not in longest)
         started = {index: pool.submit(_run, index) for index in order}
@@ -42,18 +45,49 @@ def in_parallel(
         pool.shutdown(cancel_futures=True)
 
 
+class Pool(Generic[P, T]):
+    """Calls one function for many arguments at once: in forks, or in threads where those are unsafe.
+
+    A fork inherits the function with all that it holds, so only arguments and results are pickled.
+    """
+
+    def __init__(self, function: Callable[P, T], width: int | None, forked: bool = True) -> None:
+        self._function, self._forked = function, forked and width != 1 and can_fork()
+        self.width = width or (core_count() if self._forked else thread_count())
+        self._pool: Executor = (
+            _forked(self.width, [function]) if self._forked else ThreadPoolExecutor(self.width)
+        )
+
+    def submit(self, *arguments: P.args, **options: P.kwargs) -> Future[T]:
+        function = functools.partial(_run, 0) if self._forked else self._function
+        return self._pool.submit(function, *arguments, **options)
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+
 def core_count() -> int:
     """Return how many cores this process may run on."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return cores or 1
 
 
-def _usable_cores() -> int:
+def thread_count() -> int:
+    """One more than the cores keeps them busy while a child waits for its thread."""
+    return core_count() + 1
+
+
+def can_fork() -> bool:
     """Forking is unsafe beside other threads, and beside the system libraries of macOS."""
-    return core_count() if sys.platform == "linux" and threading.active_count() == 1 else 1
+    return sys.platform == "linux" and threading.active_count() == 1
 
 
-def _start(jobs: Sequence[Callable[[], Any]]) -> None:
+def _forked(width: int, jobs: Sequence[Callable[..., Any]]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(width, multiprocessing.get_context("fork"), _start, (jobs,))
+
+
+def _start(jobs: Sequence[Callable[..., Any]]) -> None:
+    gc.freeze()  # Looking through what was inherited would copy every page of it.
     _jobs[:] = jobs
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -66,11 +100,11 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _run(index: int) -> Any:
+def _run(index: int, /, *arguments: Any, **options: Any) -> Any:
     # On Ctrl-C a job unwinds first, so that it ends any process of its own.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return _jobs[index]()
+        return _jobs[index](*arguments, **options)
     except KeyboardInterrupt:
         os._exit(1)
     finally:

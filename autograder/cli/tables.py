@@ -30,9 +30,11 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
-        task = progress.add_task(label, total=total)
-        yield lambda: progress.advance(task)
+    # Redrawing by itself takes a thread, beside which no workers could be forked.
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
+    with bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.update(task, advance=1, refresh=True)
 
 
 def print_outcome(

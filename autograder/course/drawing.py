@@ -12,10 +12,10 @@ from autograder.course.record import Record
 from autograder.errors import UserError
 from autograder.grading.figures import Easel, draw
 from autograder.grading.lines import add_lines
-from autograder.grading.workers import local_width
 from autograder.model.attempt import Attempt
 from autograder.model.result import Detail
 from autograder.model.standing import Standing
+from autograder.parallel import thread_count
 from autograder.sandbox.launchers import Launcher, NoConfinement, open_launcher
 
 _LOG = logging.getLogger("sml")
@@ -55,7 +55,7 @@ def draw_class(
             grader.store_detail(standing, *drawn)
         return standing.student
 
-    pool = ThreadPoolExecutor(jobs or local_width())
+    pool = ThreadPoolExecutor(jobs or thread_count())
     try:
         for student in pool.map(complete, standings):
             done(student)

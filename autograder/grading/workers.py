@@ -1,15 +1,20 @@
 """Running `grade` for many students at once."""
 
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Protocol
+import functools
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import ParamSpec, Protocol, TypeVar
 
 from autograder.grading.plan import Plan
 from autograder.grading.submission import grade
 from autograder.model.attempt import Attempt, Student
 from autograder.model.result import Result
-from autograder.parallel import core_count
+from autograder.parallel import Pool
 from autograder.sandbox.guards import Guards
 from autograder.sandbox.launchers import Launcher
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Workers(Protocol):
@@ -24,25 +29,23 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def local_width() -> int:
-    """One more than the cores keeps them busy while a child waits for its judge."""
-    return core_count() + 1
+def pool_for(launcher: Launcher, function: Callable[P, T], jobs: int | None) -> Pool[P, T]:
+    """The users that a launcher lends to its children are taken back by one process."""
+    return Pool(function, jobs, forked=not launcher.guards().own_user)
 
 
 class LocalWorkers:
-    """Threads will do, since each spends its time waiting for a child process."""
+    """Each worker judges one child at a time. They all share the launcher's warm parent."""
 
     def __init__(self, plan: Plan, launcher: Launcher, jobs: int | None) -> None:
-        self.width = jobs or local_width()
         self.guards = {launcher.guards()}
-        self._plan, self._launcher, self._pool = plan, launcher, ThreadPoolExecutor(self.width)
+        self._pool = pool_for(launcher, functools.partial(grade, plan, launcher=launcher), jobs)
+        self.width = self._pool.width
 
     def submit(
         self, attempt: Attempt, student: Student, lines_later: bool = False
     ) -> Future[Result]:
-        return self._pool.submit(
-            grade, self._plan, attempt, student, self._launcher, lines_later=lines_later
-        )
+        return self._pool.submit(attempt, student, lines_later=lines_later)
 
     def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._pool.close()

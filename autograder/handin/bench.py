@@ -10,9 +10,10 @@ from autograder.course.grader import Grader
 from autograder.course.profiles import make_profile
 from autograder.course.record import Record
 from autograder.grading.figures import Easel
-from autograder.grading.workers import LocalWorkers, Workers, local_width
+from autograder.grading.workers import LocalWorkers, Workers
 from autograder.handin.calls import Grading
 from autograder.lms.journal import finish_journal
+from autograder.parallel import thread_count
 from autograder.sandbox.launchers import open_launcher
 
 _MOST_FOR_EACH_PLACE = 3
@@ -35,7 +36,7 @@ class Bench:
             self.grader.preflight()
             self.workers: Workers
             if grading.scheduler is None:
-                self.width = local_width()
+                self.width = thread_count()
                 self.workers = LocalWorkers(self.grader.plan, launcher, self.most)
             else:
                 from autograder.grading.cluster import DaskWorkers

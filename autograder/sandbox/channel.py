@@ -14,6 +14,7 @@ from autograder.errors import UserError
 from autograder.sandbox.cleanup import exit_status
 from autograder.sandbox.profile import MB, Limits
 
+ID_BYTES = 4
 _TICK = 0.1
 _WALL_FACTOR = 30
 _START_SECONDS = 120

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.sandbox.channel import Channel
+from autograder.sandbox.channel import ID_BYTES, Channel
 from autograder.sandbox.cleanup import kill_family, kill_group, remove_folder
 from autograder.sandbox.guards import Guards
 from autograder.sandbox.profile import PYPLOT, Profile
@@ -119,7 +119,10 @@ class Launcher:
 
 
 class WarmLauncher(Launcher):
-    """Forks children from one warm parent, which warms up while the caller goes on."""
+    """Forks children from one warm parent, which warms up while the caller goes on.
+
+    Once it has given its `guards`, a fork of this process may ask it for children too.
+    """
 
     limits_files = True
 
@@ -141,7 +144,8 @@ class WarmLauncher(Launcher):
         ours, theirs = socket.socketpair()
         with ours:
             with theirs:
-                pid = self._fork(folder, home, theirs)
+                self._tell(pickle.dumps((folder, home)), theirs.fileno())
+            pid = _id_of_child(ours)
             try:
                 yield Channel(ours, pid, self.profile.limits)
             finally:
@@ -167,7 +171,8 @@ class WarmLauncher(Launcher):
                 self._tell(module.encode())
 
     def close(self) -> None:
-        self._control.close()
+        with self._control, contextlib.suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)  # Our workers hold it too.
         self._parent.wait()
         super().close()
         self._users.close()
@@ -181,18 +186,19 @@ class WarmLauncher(Launcher):
             raise NoConfinement(str(self._greeting))
         return self._greeting
 
-    def _fork(self, folder: Path, home: Path, end: socket.socket) -> int:
-        with self._lock:
-            self._tell(pickle.dumps((folder, home)), end.fileno())
-            if not (reply := self._control.recv(64)):
-                raise _parent_lost()
-            return int(reply)
-
     def _tell(self, message: bytes, *descriptors: int) -> None:
         try:
             socket.send_fds(self._control, [message], descriptors)
         except OSError:
             raise _parent_lost() from None
+
+
+def _id_of_child(connection: socket.socket) -> int:
+    """A child says this before all else, so its parent need not know which process asked for it."""
+    with contextlib.suppress(ConnectionError):
+        if said := connection.recv(ID_BYTES, socket.MSG_WAITALL):
+            return int.from_bytes(said)
+    raise _parent_lost()
 
 
 def _parent_lost() -> UserError:

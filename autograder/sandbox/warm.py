@@ -14,6 +14,7 @@ from pathlib import Path
 from autograder.errors import UserError
 from autograder.runtime.records import record_types
 from autograder.sandbox import child
+from autograder.sandbox.channel import ID_BYTES
 from autograder.sandbox.cleanup import kill_group, remove_folder
 from autograder.sandbox.confine import Confinement
 from autograder.sandbox.denials import Denials
@@ -79,6 +80,7 @@ def main(control: socket.socket, profile: Profile, scratch: Path) -> None:
     """Fork on each request, until the grader hangs up or dies. Then leave nothing behind."""
     children: set[int] = set()
     ended: set[int] = set()
+    expected: set[str] = set()
     try:
         shell = warm_up(profile)
         try:
@@ -92,9 +94,11 @@ def main(control: socket.socket, profile: Profile, scratch: Path) -> None:
             if not message:
                 return
             if not (descriptors or message.isdigit()):
-                child.preload(wanted := [message.decode()])
-                _use_once(shell, wanted)
-                _settle(shell)
+                if (module := message.decode()) not in expected:
+                    expected.add(module)
+                    child.preload([module])
+                    _use_once(shell, [module])
+                    _settle(shell)
             elif not descriptors:
                 # Until it is reaped a child keeps its id, so the judge never kills a stranger.
                 children.discard(int(message))
@@ -103,7 +107,6 @@ def main(control: socket.socket, profile: Profile, scratch: Path) -> None:
                 }
             elif pid := os.fork():
                 children.add(pid)
-                control.send(b"%d" % pid)
                 os.close(descriptors[0])
             else:
                 _become_child(descriptors[0], confinement, shell, *pickle.loads(message))
@@ -120,6 +123,7 @@ def _become_child(
 ) -> None:
     try:
         connection = socket.socket(fileno=channel)
+        connection.sendall(os.getpid().to_bytes(ID_BYTES))
         try:
             confinement.enter(folder, home, channel)
         except Exception as error:

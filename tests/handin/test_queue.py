@@ -105,7 +105,7 @@ def test_slow_work_lets_others_past(room, monkeypatch):
         return real(plan, attempt, student, launcher, **how)
 
     monkeypatch.setattr(workers, "grade", grade)
-    monkeypatch.setattr(bench, "local_width", lambda: 1)
+    monkeypatch.setattr(bench, "thread_count", lambda: 1)
     monkeypatch.setattr(station, "SLOW_SECONDS", 0.05)
     for student in ("slow", "quick"):
         room.hand_in(student, graded=False)
