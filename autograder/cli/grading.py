@@ -87,13 +87,15 @@ def run_grading(
     scheduler: str | None = None,
     figures: bool = False,
 ) -> None:
-    from autograder.course.profiles import make_profile
+    from autograder.course.profiles import foresee_imports, make_profile
     from autograder.sandbox.launchers import open_launcher
 
     began = time.monotonic()
     at_once = figures or not confined  # No later command has leave to run student code unconfined.
     # The warm parent starts first, and does its imports while we do ours.
     with contextlib.closing(open_launcher(make_profile(course, name, confined))) as launcher:
+        if launcher.profile.inert_checks:
+            foresee_imports(launcher, course, name, student)
         from autograder.cli.tables import print_outcome, progress_bar
         from autograder.course.batch import Request, grade_class
         from autograder.course.drawing import draw_class
@@ -130,7 +132,10 @@ def run_grading(
 
 
 def _chosen(record: Record, student: str | None) -> list[str]:
-    course, name, students = record.course, record.name, record.students()
+    course, name = record.course, record.name
+    if student in course.students(name):
+        return [student]
+    students = record.students()
     if student is not None:
         found = student if student in students else find_student(course, student)
         if found is None or found not in students:
@@ -145,6 +150,7 @@ def feedback(options: Options) -> None:
     """write each student's feedback page, and a zip of them for the LMS"""
     from autograder.course.profiles import make_profile
     from autograder.sandbox.launchers import NoConfinement, open_launcher
+    from autograder.sandbox.profile import PYPLOT
 
     course = current_course()
     name = course.assignment(options.homework)
@@ -155,6 +161,7 @@ def feedback(options: Options) -> None:
             with contextlib.suppress(NoConfinement):
                 launcher = open_launcher(make_profile(course, name, True))
                 stack.callback(launcher.close)
+                launcher.expect(PYPLOT)
         _write_feedback(course, name, options, launcher)
 
 

@@ -10,8 +10,8 @@ from typing import get_args
 from autograder.course import surroundings
 from autograder.course.folder import SECRET, Course, Step
 from autograder.notebooks.reading import read_notebook
-from autograder.sandbox.launchers import open_launcher
-from autograder.sandbox.profile import INSTALLER, STUDENT, Profile
+from autograder.sandbox.launchers import Launcher, open_launcher, parts_of_scipy
+from autograder.sandbox.profile import INSTALLER, MB, STUDENT, Profile
 
 # These start threads on import, which a fork would lose.
 _NOT_PRELOADED = (
@@ -32,6 +32,7 @@ _STARTS_PROCESSES = re.compile(
     r"|\bnum_workers\s*=\s*(?!0)\w"
     r"|\bos\.(?:system|popen|fork)\b|\.(?:to_html5_video|getoutput|system)\("
 )
+_FORESEEN, _FORESEEN_BYTES = 20, 2 * MB
 _WRITTEN_MODULE = re.compile(r"(?m)^%%(?:write)?file\s+(?:-\w+\s+)?(\w+)\.py")
 
 
@@ -79,6 +80,16 @@ def make_profile(course: Course, name: str, confined: bool) -> Profile:
         home=_home(course, name) if plain else "",
         links=tuple(links.items()),
     )
+
+
+def foresee_imports(launcher: Launcher, course: Course, name: str, student: str | None) -> None:
+    """Have the warm parent import the parts of SciPy that the first notebooks name, while it is idle."""
+    students = [student] if student else course.students(name)
+    folders = (course.path("submitted", name, each) for each in students[:_FORESEEN])
+    for path in (next(folder.glob("*.ipynb"), folder) for folder in folders):
+        with contextlib.suppress(OSError):  # Grading it will say what is wrong.
+            if path.is_file() and path.stat().st_size < _FORESEEN_BYTES:
+                launcher.expect(" ".join(parts_of_scipy(path.read_text("utf-8", "replace"))))
 
 
 def confinement_in_force(course: Course) -> str:

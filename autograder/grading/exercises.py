@@ -16,7 +16,7 @@ from autograder.grading.session import Session, Workspace
 from autograder.grading.tried import Tried, feedback_on, lacks_arrays, signature_of
 from autograder.grading.verdicts import Answer, verdict_from
 from autograder.model.result import ItemResult
-from autograder.notebooks.experiments import spare_experiments
+from autograder.notebooks.experiments import setup_without_pyplot, spare_experiments
 from autograder.notebooks.reading import Slot
 from autograder.runtime.calling import TODO
 from autograder.runtime.cases import Suite
@@ -83,7 +83,8 @@ def open_session(workspace: Workspace, slots: list[Slot], marks_only: bool = Fal
     for position in spare_experiments(slots, chosen) if marks_only else ():
         slots[position].undrawn = True
         chosen.remove(position)
-    return Session(workspace, slots, chosen, snapshots)
+    sources = setup_without_pyplot(slots, chosen) if marks_only else {}
+    return Session(workspace, slots, chosen, snapshots, sources=sources)
 
 
 def _labels(name: str) -> tuple[str, str]:

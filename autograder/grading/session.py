@@ -116,7 +116,7 @@ class Session:
 
     With `interrupting`, a cell that is out of time keeps what it has done so far, as in Jupyter.
     Without it, each statement stands alone: one that fails or hangs costs the others nothing.
-    The `sketched` cells give sketches in place of figures.
+    The `sketched` cells give sketches in place of figures. `sources` are run in place of some slots'.
     `time_of_cells` is how long the cells took when they last ran.
     `doubt` is set once a step has been given up that the student's code may not have stopped.
     """
@@ -129,7 +129,9 @@ class Session:
         snapshots: dict[int, str] | None = None,
         interrupting: bool = False,
         sketched: frozenset[int] = frozenset(),
+        sources: dict[int, str] | None = None,
     ) -> None:
+        self._sources = {position: slots[position].source for position in chosen} | (sources or {})
         self._interrupting, self._sketched = interrupting, sketched
         self._overrun: TimedOut | None = None
         self._abandoned = ""
@@ -148,7 +150,7 @@ class Session:
         self.time_of_cells = self._forgiven = 0.0
         self._one_at_a_time = self._reported = False
         self._output_left = self.limits.output_mb * MB
-        workspace.launcher.expect("\n".join(slots[position].source for position in chosen))
+        workspace.launcher.expect("\n".join(self._sources.values()))
 
     def close(self) -> None:
         self._children.close()
@@ -258,9 +260,8 @@ class Session:
     def _steps(self) -> Iterator[tuple[int, Command]]:
         for position in range(len(self._slots) + 1):
             if extent := self._extents.get(position):
-                source = self._slots[position].source
                 how = None if self._interrupting else int(extent), position in self._sketched
-                yield position, ("cell", source, *how)
+                yield position, ("cell", self._sources[position], *how)
             if position in self._snapshots:
                 yield position, ("snapshot", self._snapshots[position])
 

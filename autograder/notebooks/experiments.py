@@ -1,9 +1,10 @@
-"""Which of a notebook's experiments no mark can depend on. In doubt, every one of them is run."""
+"""Which of a notebook's experiments and imports no mark can depend on. In doubt, all are run."""
 
 import ast
 import builtins
 import functools
 import symtable
+import sys
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ _INDIRECT_NAMES = frozenset(
 )
 _INDIRECT_ATTRIBUTES = frozenset(("__dict__", "__globals__", "f_globals"))
 _INDIRECT_PACKAGES = frozenset(("IPython", "__main__", "builtins", "importlib", "inspect", "sys"))
+_PYPLOT_LINE = "import matplotlib.pyplot as plt\n"
+_NEVER_DRAW = sys.stdlib_module_names | {"numpy", "scipy"}
 _MOST_CHARACTERS = 100_000
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _UNCHANGING = (ast.Constant, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.unaryop, ast.operator, ast.Load)
@@ -66,6 +69,22 @@ def spare_experiments(slots: list[Slot], running: list[int]) -> set[int]:
     if any(cell.indirect for cell in own) or any(made & names for names in needs):
         return set()
     return set() if _shares_state(own, given, list(experiments.values())) else set(experiments)
+
+
+def setup_without_pyplot(slots: list[Slot], running: list[int]) -> dict[int, str]:
+    """Return the set-up less its import of pyplot, by its place, if no other cell could miss that."""
+    setup = {}
+    for position in running:
+        slot = slots[position]
+        if slot.release and slot.release.role == "setup":
+            setup[position] = slot.source.replace(_PYPLOT_LINE, "\n")
+        elif not (names := _names(slot.source)) or names.indirect or _may_draw(names):
+            return {}
+    return setup
+
+
+def _may_draw(cell: _Names) -> bool:
+    return "plt" in cell.read or not cell.packages <= _NEVER_DRAW
 
 
 def _shares_state(own: list[_Names], given: list[_Names], experiments: list[_Names]) -> bool:

@@ -52,15 +52,19 @@ class Confinement:
             self._prepare_users(scratch)
         if profile.confined:
             self._prepare_rules(scratch)
-        pages = int(Path("/proc/self/statm").read_text().split()[5])
         self.limits = {
-            resource.RLIMIT_DATA: pages * resource.getpagesize() + profile.limits.memory_mb * MB,
             resource.RLIMIT_FSIZE: profile.limits.files_mb * MB,
             resource.RLIMIT_NOFILE: _OPEN_FILES_WITH_WORKERS
             if profile.subprocesses
             else _OPEN_FILES,
             resource.RLIMIT_CORE: 0,
         }
+        self.measure()
+
+    def measure(self) -> None:
+        """Call this after an import, since what a child inherits does not count as its memory."""
+        held = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+        self.limits[resource.RLIMIT_DATA] = held + self.profile.limits.memory_mb * MB
 
     def _prepare_users(self, scratch: Path) -> None:
         from autograder.sandbox.permissions import require_closed, require_open

@@ -34,7 +34,7 @@ _FIXED = {
     "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` then gives the same result with no new process.
 }
 # A pattern that starts with its letters is searched for many times faster.
-_PLOTS = re.compile(r"p(?<!\wp)(?:lt|yplot)\.")
+_PLOTS = re.compile(r"p(?:lotlib|(?<!\wp)(?:lt|yplot)\.)")
 _PART_OF_SCIPY = re.compile(
     r"scipy(?:\.| import )(cluster|fft|integrate|interpolate|linalg|ndimage|optimize|signal"
     r"|sparse|spatial|special|stats)\b"
@@ -145,7 +145,8 @@ class WarmLauncher(Launcher):
         with ours:
             with theirs:
                 self._tell(pickle.dumps((folder, home)), theirs.fileno())
-            pid = _id_of_child(ours)
+            # A child says this before all else, so its parent need not know who asked for it.
+            pid = int.from_bytes(_received(ours, ID_BYTES))
             try:
                 yield Channel(ours, pid, self.profile.limits)
             finally:
@@ -161,13 +162,10 @@ class WarmLauncher(Launcher):
         """Do once what each child would take up to a second over: import SciPy, or first plot."""
         if not self.profile.inert_checks:
             return
-        wanted = {f"scipy.{part}" for part in _PART_OF_SCIPY.findall(code)}
-        if _PLOTS.search(code):
-            wanted.add(PYPLOT)
-        with self._lock:
-            for module in sorted(wanted - self._expected):
-                self._expected.add(module)
-                self._greet()
+        wanted = parts_of_scipy(code) | ({PYPLOT} if _PLOTS.search(code) else set())
+        for module in sorted(wanted - self._expected):
+            self._expected.add(module)
+            with contextlib.suppress(UserError):  # Asking for a child will say why it has gone.
                 self._tell(module.encode())
 
     def close(self) -> None:
@@ -179,9 +177,7 @@ class WarmLauncher(Launcher):
 
     def _greet(self) -> Guards:
         if self._greeting is None:
-            if not (message := self._control.recv(1 << 18)):
-                raise _parent_lost()
-            self._greeting = pickle.loads(message)
+            self._greeting = pickle.loads(_received(self._control, 1 << 18))
         if not isinstance(self._greeting, Guards):
             raise NoConfinement(str(self._greeting))
         return self._greeting
@@ -193,11 +189,14 @@ class WarmLauncher(Launcher):
             raise _parent_lost() from None
 
 
-def _id_of_child(connection: socket.socket) -> int:
-    """A child says this before all else, so its parent need not know which process asked for it."""
+def parts_of_scipy(code: str) -> set[str]:
+    return {f"scipy.{part}" for part in _PART_OF_SCIPY.findall(code)}
+
+
+def _received(connection: socket.socket, most: int) -> bytes:
     with contextlib.suppress(ConnectionError):
-        if said := connection.recv(ID_BYTES, socket.MSG_WAITALL):
-            return int.from_bytes(said)
+        if said := connection.recv(most):
+            return said
     raise _parent_lost()
 
 

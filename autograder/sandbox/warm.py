@@ -63,8 +63,10 @@ def _settle(shell: Shell) -> None:
 def warm_up(profile: Profile) -> Shell:
     shell = make_shell(profile)
     record_types()
-    child.preload(["numpy.random", "numpy.testing", *profile.preload])
     # Marking our own homeworks seldom draws, so there the launcher says when a plot is coming.
+    later = ("matplotlib",) if profile.inert_checks else ()
+    modules = [name for name in profile.preload if not name.startswith(later)]
+    child.preload(["numpy.random", "numpy.testing", *modules])
     _use_once(shell, ["torch"] if profile.inert_checks else list(_FIRST_USES))
     for source in ("1", "1 / 0"):
         shell.run(source)
@@ -87,6 +89,8 @@ def main(control: socket.socket, profile: Profile, scratch: Path) -> None:
             confinement = Confinement(profile, scratch)
         except Exception as error:
             control.send(pickle.dumps(str(error) if isinstance(error, UserError) else repr(error)))
+            while control.recv(8192):
+                pass  # Hanging up on a request that is unread would lose that answer.
             return
         control.send(pickle.dumps(confinement.guards))
         while True:
@@ -99,6 +103,7 @@ def main(control: socket.socket, profile: Profile, scratch: Path) -> None:
                     child.preload([module])
                     _use_once(shell, [module])
                     _settle(shell)
+                    confinement.measure()
             elif not descriptors:
                 # Until it is reaped a child keeps its id, so the judge never kills a stranger.
                 children.discard(int(message))
