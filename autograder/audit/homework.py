@@ -26,7 +26,7 @@ from autograder.files import Files
 from autograder.markup import to_html
 from autograder.runtime.checker import VARIANTS
 from autograder.runtime.frozen import zip_name
-from autograder.sandbox.launchers import Launcher
+from autograder.sandbox.launchers import open_launcher
 from autograder.sandbox.profile import Profile
 
 _CONCEPT_SEEDS = 3
@@ -103,7 +103,7 @@ def _audit_code(homework: Homework, solutions: Notebook, seeds: int, secret: str
     yield from audit_definitions(homework)
     failed: set[str] = set()
     with (
-        contextlib.closing(Launcher(Profile(confined=False, inert_checks=True))) as launcher,
+        contextlib.closing(open_launcher(Profile(confined=False, inert_checks=True))) as launcher,
         RunNotebooks(homework, solutions, launcher) as notebooks,
     ):
         yield from notebooks.audit_cells()

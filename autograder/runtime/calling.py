@@ -2,6 +2,7 @@
 
 import contextlib
 import dis
+import functools
 import io
 import sys
 import traceback
@@ -86,11 +87,15 @@ def banned(shortcut: str) -> Failure:
 
 def differ(arguments: list[Any], request: str) -> bool:
     """Allow for rounding: a finite difference may nudge an entry, and then nudge it back."""
-    if codec.dumps(arguments) == request:
+    if (after := codec.dumps(arguments)) == request or after == (before := _as_plain_data(request)):
         return False
+    return Close(1e-12, 1e-12).difference(codec.loads(after), codec.loads(before), {}) is not None
+
+
+@functools.lru_cache(maxsize=32)
+def _as_plain_data(request: str) -> str:
     call = live_call(request)
-    before = codec.as_data([call.args, call.kwargs])
-    return Close(1e-12, 1e-12).difference(codec.as_data(arguments), before, {}) is not None
+    return codec.dumps([call.args, call.kwargs])
 
 
 def is_stub(function: Any) -> bool:

@@ -106,7 +106,12 @@ def _encode(value: Any, records: bool, depth: int) -> Any:
 def _encode_each(items: Collection[Any], records: bool, depth: int) -> list[Any]:
     if depth == MAX_DEPTH and len(items):
         raise CodecError(_TOO_DEEP)
-    return [x if type(x) in _PLAIN else _encode(x, records, depth + 1) for x in items]
+    return [
+        x
+        if type(x) in _PLAIN or type(x) is int and abs(x) < 2**63
+        else _encode(x, records, depth + 1)
+        for x in items
+    ]
 
 
 def is_tensor(value: Any) -> bool:
@@ -175,6 +180,8 @@ def _decode(data: Any, records: bool, depth: int) -> Any:
         if array.size == 0 and math.prod(filter(None, array.shape)) > 10_000:
             raise CodecError("an empty array with a huge axis")
         return array != 0 if dtype == "|b1" else array
+    if tag == "tuple":
+        return tuple(_decode(list(body), records, depth))
     if tag == "opaque":
         return Opaque(str(body)[:80])
     if tag == "dict":
@@ -189,11 +196,8 @@ def _decode(data: Any, records: bool, depth: int) -> Any:
         name, source, fields = body
         definition = carried.unpack(carried.Parcel(name, source))
         return definition if fields is None else _build(definition, fields, depth)
-    items = _decode(list(body), records, depth)
-    if tag == "tuple":
-        return tuple(items)
     if tag == "set":
-        return set(map(_hashable, items))
+        return set(map(_hashable, _decode(list(body), records, depth)))
     raise CodecError("unknown kind of value")
 
 
@@ -205,5 +209,5 @@ def _hashable(item: Any) -> Any:
     if type(item) is str or type(item) is int:
         return item
     if isinstance(item, tuple):
-        return tuple(map(_hashable, item))
+        return item if {*map(type, item)} <= {int, str} else tuple(map(_hashable, item))
     return frozenset(item) if isinstance(item, set) else item

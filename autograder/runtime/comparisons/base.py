@@ -1,6 +1,9 @@
 """What a comparison is, and the checks of form that come before any value."""
 
+import functools
+import operator
 import reprlib
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +27,31 @@ class Difference(Exception):
         return Difference(f"In {place}: {self.message}", self.yours, self.expected, self.wrong)
 
 
+class Unexplained(Difference):
+    """A difference that `explain` puts into words if it is ever read, as few of them are."""
+
+    def __init__(self, explain: Callable[[], Difference | None]) -> None:
+        self._explain = explain
+
+    @functools.cached_property
+    def _explained(self) -> Difference | None:
+        with np.errstate(all="ignore"):
+            return self._explain()
+
+    message, yours, expected, wrong = (  # type: ignore[assignment]
+        functools.cached_property(operator.attrgetter(f"_explained.{name}"))
+        for name in ("message", "yours", "expected", "wrong")
+    )
+
+
+def raised_by(require: Callable[..., None], *arguments: Any) -> Difference | None:
+    try:
+        require(*arguments)
+    except Difference as difference:
+        return difference.with_traceback(None)
+    return None
+
+
 class Comparison:
     """Subclasses are frozen dataclasses that define `require`."""
 
@@ -36,12 +64,8 @@ class Comparison:
         return {}
 
     def difference(self, yours: Any, expected: Any, arguments: Arguments) -> Difference | None:
-        try:
-            with np.errstate(all="ignore"):
-                self.require(yours, expected, arguments)
-        except Difference as difference:
-            return difference.with_traceback(None)
-        return None
+        with np.errstate(all="ignore"):
+            return raised_by(self.require, yours, expected, arguments)
 
 
 class _Brief(reprlib.Repr):

@@ -1,5 +1,6 @@
 """Comparisons for exercises with one right answer."""
 
+import functools
 import itertools
 from collections import Counter
 from dataclasses import dataclass
@@ -12,10 +13,14 @@ from autograder.runtime.comparisons.base import (
     Array,
     Comparison,
     Difference,
+    Unexplained,
     brief,
     matching_arrays,
     matching_parts,
+    raised_by,
 )
+
+_REAL = frozenset("bif")
 
 
 @dataclass(frozen=True)
@@ -26,8 +31,12 @@ class Close(Comparison):
     atol: float = 1e-9
 
     def require(self, yours: Any, expected: Any, arguments: Arguments) -> None:
-        if self._plainly_agrees(yours, expected):
-            return
+        if (agrees := self._at_a_glance(yours, expected)) is None:
+            self._require_in_full(yours, expected, arguments)
+        elif not agrees:
+            raise Unexplained(lambda: raised_by(self._require_in_full, yours, expected, arguments))
+
+    def _require_in_full(self, yours: Any, expected: Any, arguments: Arguments) -> None:
         if isinstance(expected, tuple):
             Parts(self.split(expected)).require(yours, expected, arguments)
         elif isinstance(expected, list) and not all(isinstance(x, int | float) for x in expected):
@@ -48,19 +57,25 @@ class Close(Comparison):
         elif type(yours) is not type(expected) or yours != expected:
             raise Difference(f"Yours is {brief(yours)}, expected {expected!r}.")
 
-    def _plainly_agrees(self, yours: Any, expected: Any) -> bool:
-        """Settle the commonest right answers at once. The strict `<` leaves out infinities."""
+    def _at_a_glance(self, yours: Any, expected: Any) -> bool | None:
+        """Settle the commonest answers at once. Strict inequalities leave infinity and NaN open."""
         kind = type(expected)
         if type(yours) is not kind:
-            return False
-        if kind is float:
-            return abs(yours - expected) < self.atol + self.rtol * abs(expected)
-        if kind is np.ndarray:
-            if yours.shape != expected.shape or not yours.dtype == expected.dtype == float:
-                return False
-            near = np.abs(yours - expected) < self.atol + self.rtol * np.abs(expected)
-            return np.count_nonzero(near) == expected.size
-        return kind in (int, bool) and yours == expected
+            return None
+        if kind is bool:
+            return yours is expected
+        if kind is float or kind is int:
+            gap, allowed = abs(float(yours) - expected), self.atol + self.rtol * abs(expected)
+            return gap < allowed or (False if gap > allowed else None)
+        if kind is not np.ndarray or not {yours.dtype.kind, expected.dtype.kind} <= _REAL:
+            return None
+        if yours.shape != expected.shape:
+            return False if expected.size else None
+        expected = expected.astype(float, copy=False)
+        gap, allowed = np.abs(yours - expected), self.atol + self.rtol * np.abs(expected)
+        if np.count_nonzero(gap < allowed) == expected.size:
+            return True
+        return False if np.count_nonzero(gap > allowed) else None
 
     def split(self, expected: Any) -> dict[str, Comparison]:
         count = len(expected) if isinstance(expected, tuple) else 0
@@ -153,14 +168,17 @@ def _require_parts(
     wanted = matching_parts(expected, len(names))
     values = matching_parts(yours, len(names))
 
-    def first_difference(order: Any) -> Difference | None:
+    def first_difference(order: Any) -> tuple[str, Difference] | None:
         for name, check, value, target in zip(names, checks, order, wanted, strict=True):
-            if difference := check.difference(value, target, arguments):
-                return difference.within(name)
+            if difference := raised_by(check.require, value, target, arguments):
+                return name, difference
         return None
 
-    if difference := first_difference(values):
+    def explained(name: str, difference: Difference) -> Difference:
         orders = itertools.islice(itertools.permutations(values), 1, None) if len(names) < 5 else ()
         if any(first_difference(order) is None for order in orders):
-            raise Difference("Yours has the right values in another order. See the docstring.")
-        raise difference
+            return Difference("Yours has the right values in another order. See the docstring.")
+        return difference.within(name)
+
+    if first := first_difference(values):
+        raise Unexplained(functools.partial(explained, *first))
