@@ -1,6 +1,5 @@
 """Calling one of a notebook's functions in its child, and reading replies that cannot be trusted."""
 
-import functools
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -29,7 +28,7 @@ from autograder.sandbox.profile import MB
 MAX_STOPS_AN_EXERCISE = 3
 # Any reply may be this large, and a larger one only in proportion to the right answer.
 _ANY_BYTES, _ANY_ITEMS, _PROPORTION = 2 * MB, 20_000, 20
-_INQUIRY_SECONDS, _HASTY_SECONDS = 30, 0.05
+_INQUIRY_SECONDS, _HASTY_SECONDS = 30, 0.04
 _OUT_OF_MEMORY = ("It raised MemoryError", "It raised numpy._core._exceptions._ArrayMemoryError")
 
 
@@ -52,12 +51,14 @@ class _Closing(msgspec.Struct):
 class RemoteFunction:
     """A function as it stood at the snapshot `label`, with solutions for the `solved` exercises.
 
-    `solutions` is the source that defines the solved ones. While it is `hasty`, a call gets only
-    a moment. One that needs more leaves it `put_off`, and its answers then mean nothing.
+    `places` is what `definitions_in` finds, and `solutions` the source that defines the solved ones.
+    While it is `hasty`, its calls get only a moment. If they need more it is `put_off`, and its
+    answers then mean nothing.
     """
 
     session: Session
     slots: list[Slot]
+    places: dict[str, list[int]]
     name: str
     label: str
     solved: Sequence[str] = ()
@@ -75,19 +76,10 @@ class RemoteFunction:
         """The last definition before the snapshot counts, or else the last of all."""
         if name in self.solved:
             return ""
-        if not (places := self._definitions.get(name)):
+        if not (places := self.places.get(name)):
             return ""
         snapshot = self._position_of(self.label)
         return self.slots[([p for p in places if p < snapshot] or places)[-1]].source
-
-    @functools.cached_property
-    def _definitions(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for position, slot in enumerate(self.slots):
-            if slot.kind == "code" and not slot.untouched:
-                for name in functions_in(slot.source):
-                    found.setdefault(name, []).append(position)
-        return found
 
     def search(self, suite: Suite, steps: int) -> list[Repair]:
         claims = self._inquire(
@@ -129,9 +121,13 @@ class RemoteFunction:
         rules = suite.bans, suite.keeps_arguments, suite.memory_mb
         while True:
             calls = [("call", self.name, c.request, *rules) for c in suite.cases[len(answers) :]]
+            began = None
             try:
                 for reply in self._ask(calls, seconds, definitions):
                     answers.append(self._answer(reply, suite, suite.cases[len(answers)]))
+                    began = self.session.time_spent() if began is None else began
+                    if seconds < patient and self.session.time_spent() > began + 2 * seconds:
+                        raise TimedOut("was slow on each case")
                 return answers
             except Stopped as stop:
                 failure = Failure("stopped", f"A call {stop}.")
@@ -198,6 +194,16 @@ class RemoteFunction:
         if slot.untouched and not slot.absent:
             return TODO
         return Failure("missing", f"`{self.name}` is not defined, or is not a function.")
+
+
+def definitions_in(slots: list[Slot]) -> dict[str, list[int]]:
+    """Return where the student defines each function."""
+    found: dict[str, list[int]] = {}
+    for position, slot in enumerate(slots):
+        if slot.kind == "code" and not slot.untouched:
+            for name in functions_in(slot.source):
+                found.setdefault(name, []).append(position)
+    return found
 
 
 def never_returns(outcomes: list[Any]) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from autograder.grading.calls import (
     MAX_STOPS_AN_EXERCISE,
     RemoteFunction,
+    definitions_in,
     is_stop,
     never_returns,
 )
@@ -72,7 +73,7 @@ def is_run(kind: str, role: str, untouched: bool) -> bool:
 
 
 def open_session(workspace: Workspace, slots: list[Slot], marks_only: bool = False) -> Session:
-    """With `marks_only`, experiments that no mark needs are left out, and flagged as undrawn."""
+    """With `marks_only`, experiments are left out or only sketched where they can be, and flagged."""
     snapshots, chosen = {}, []
     for position, slot in enumerate(slots):
         role = slot.release.role if slot.release else ""
@@ -80,11 +81,15 @@ def open_session(workspace: Workspace, slots: list[Slot], marks_only: bool = Fal
             snapshots[position] = slot.grade_id
         elif is_run(slot.kind, role, slot.untouched):
             chosen.append(position)
-    for position in spare_experiments(slots, chosen) if marks_only else ():
+    if not marks_only:
+        return Session(workspace, slots, chosen, snapshots)
+    spare = spare_experiments(slots, chosen)
+    for position in spare.places:
         slots[position].undrawn = True
-        chosen.remove(position)
-    sources = setup_without_pyplot(slots, chosen) if marks_only else {}
-    return Session(workspace, slots, chosen, snapshots, sources=sources)
+    if spare.share_state:
+        return Session(workspace, slots, chosen, snapshots, sketched=spare.places)
+    chosen = [position for position in chosen if position not in spare.places]
+    return Session(workspace, slots, chosen, snapshots, sources=setup_without_pyplot(slots, chosen))
 
 
 def _labels(name: str) -> tuple[str, str]:
@@ -111,6 +116,7 @@ class Examiner:
     ) -> None:
         self.session, self.slots, self.checks = session, slots, checks
         self._lines_later = lines_later
+        self._definitions = definitions_in(slots)
         self._wanted: Collection[str] = checks.suites
         self._unlike: list[str] = []  # The exercises that are right, but give lists for arrays.
 
@@ -152,7 +158,7 @@ class Examiner:
         names = list(self.checks.solutions)
         count = max(map(names.index, solved)) + 1 if solved else 0
         source = "\n".join(self.checks.solutions[other] for other in names[:count])
-        return RemoteFunction(self.session, self.slots, name, label, solved, source)
+        return RemoteFunction(self.session, self.slots, self._definitions, name, label, solved, source)
 
     def _try_public(self, name: str, suspects: list[str] | None) -> list[Tried]:
         """Try the function as its check cell saw it and, if it changed later, as it ended.

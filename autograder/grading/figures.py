@@ -84,7 +84,7 @@ def run_experiments(
 def _paint(run: CellRun, easel: Easel) -> bool:
     """Put each sketch's picture in its place. Return whether the cell needs nothing more."""
     sketches = sum(output.image_type == SKETCH for output in run.outputs)
-    if run.unsketchable or run.cut or sketches > _MOST_SKETCHES:
+    if run.cut or sketches > _MOST_SKETCHES:
         return False
     painted: list[Output] = []
     for output in run.outputs:

@@ -116,7 +116,8 @@ class Session:
 
     With `interrupting`, a cell that is out of time keeps what it has done so far, as in Jupyter.
     Without it, each statement stands alone: one that fails or hangs costs the others nothing.
-    The `sketched` cells give sketches in place of figures. `sources` are run in place of some slots'.
+    The `sketched` cells give sketches in place of figures, unless one of them cannot.
+    `sources` are run in place of some slots' own.
     `time_of_cells` is how long the cells took when they last ran.
     `doubt` is set once a step has been given up that the student's code may not have stopped.
     """
@@ -177,6 +178,10 @@ class Session:
                 if not self._abandoned:
                     continue
             self.time_of_cells = self._channel.spent if self._channel else 0.0
+            if self._sketched and self._channel and any(run.unsketchable for run in runs.values()):
+                self._sketched, self._output_left = frozenset(), self.limits.output_mb * MB
+                self.restart()
+                continue
             # Only the first whole run is reported: a later child may have seen a solution.
             if not self._reported and not self._interrupting:
                 self._note_errors(runs)
@@ -302,16 +307,16 @@ class Session:
         self.notes.append(Note(f"{self._name(position)} {stop}. The rest {sequel}.", True))
         return CellRun([Output("error", f"This cell {stop}.")], error="Stopped", stopped=True)
 
-    def _time_spent(self) -> float:
+    def time_spent(self) -> float:
         return self._spent + (self._channel.spent if self._channel else 0)
 
     def _past_overtime(self) -> bool:
         limit = self.limits.notebook_seconds
-        return self._time_spent() > limit + min(_OVERTIME_SECONDS, 4 * limit)
+        return self.time_spent() > limit + min(_OVERTIME_SECONDS, 4 * limit)
 
     def _allowed(self, seconds: float) -> float:
         """Once the whole notebook's time is spent, each step still gets a moment."""
-        in_time = self._time_spent() < self.limits.notebook_seconds
+        in_time = self.time_spent() < self.limits.notebook_seconds
         return seconds if in_time else min(seconds, _SECONDS_WHEN_SPENT)
 
     def _capped(self, run: CellRun, size: int) -> CellRun:

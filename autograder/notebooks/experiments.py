@@ -42,8 +42,19 @@ class _Names:
     indirect: bool
 
 
-def spare_experiments(slots: list[Slot], running: list[int]) -> set[int]:
-    """Return the places of the unchanged experiments, or none if other cells may need any.
+@dataclass(frozen=True)
+class Experiments:
+    """The `places` of unchanged experiments whose names no other cell needs.
+
+    With `share_state`, they must run all the same, since they may change a student's variable.
+    """
+
+    places: frozenset[int] = frozenset()
+    share_state: bool = False
+
+
+def spare_experiments(slots: list[Slot], running: list[int]) -> Experiments:
+    """Find all the unchanged experiments, or none if other cells may need the names of any.
 
     An experiment is a cell of the instructor's with an `if check.ready(...)` block.
     """
@@ -52,7 +63,7 @@ def spare_experiments(slots: list[Slot], running: list[int]) -> set[int]:
         slot = slots[position]
         names = _names(slot.source)
         if names is None:
-            return set()
+            return Experiments()
         role = slot.release.role if slot.release else ""
         if role == "setup":
             continue
@@ -67,8 +78,8 @@ def spare_experiments(slots: list[Slot], running: list[int]) -> set[int]:
     needs = [cell.read - cell.bound | cell.read_by_functions for cell in given]
     needs += [cell.read for cell in own]
     if any(cell.indirect for cell in own) or any(made & names for names in needs):
-        return set()
-    return set() if _shares_state(own, given, list(experiments.values())) else set(experiments)
+        return Experiments()
+    return Experiments(frozenset(experiments), _shares_state(own, given, [*experiments.values()]))
 
 
 def setup_without_pyplot(slots: list[Slot], running: list[int]) -> dict[int, str]:

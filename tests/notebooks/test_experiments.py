@@ -23,8 +23,8 @@ def is_spare(own, experiment=EXPERIMENT):
         Slot("code", own),
     ]
     spare = spare_experiments(slots, [0, 1, 2])
-    assert spare <= {1}
-    return bool(spare)
+    assert spare.places <= {1}
+    return bool(spare.places) and not spare.share_state
 
 
 @pytest.mark.parametrize(
