@@ -49,11 +49,15 @@ class Pool(Generic[P, T]):
     """Calls one function for many arguments at once: in forks, or in threads where those are unsafe.
 
     A fork inherits the function with all that it holds, so only arguments and results are pickled.
+    No more workers start than there will be `calls`.
     """
 
-    def __init__(self, function: Callable[P, T], width: int | None, forked: bool = True) -> None:
-        self._function, self._forked = function, forked and width != 1 and can_fork()
-        self.width = width or (core_count() if self._forked else thread_count())
+    def __init__(
+        self, function: Callable[P, T], width: int | None, calls: int, forked: bool = True
+    ) -> None:
+        forked = forked and can_fork()
+        self.width = max(min(width or (core_count() if forked else thread_count()), calls), 1)
+        self._function, self._forked = function, forked and self.width > 1
         self._pool: Executor = (
             _forked(self.width, [function]) if self._forked else ThreadPoolExecutor(self.width)
         )

@@ -13,7 +13,7 @@ from autograder.parallel import in_parallel
 SCRIPT = """
 import os, time
 from autograder import parallel
-parallel._usable_cores = lambda: 2
+parallel.core_count = lambda: 2
 parent = os.getpid()
 """
 forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -49,7 +49,7 @@ def test_without_a_fork_jobs_run_here_and_keep_their_traceback(monkeypatch):
     def broken(divisor):
         return 1 / divisor
 
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 1)
+    monkeypatch.setattr(parallel, "core_count", lambda: 1)
     with in_parallel([os.getpid, functools.partial(broken, 0)]) as results:
         assert next(results) == os.getpid()
         with pytest.raises(ZeroDivisionError) as caught:

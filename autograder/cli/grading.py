@@ -106,7 +106,7 @@ def run_grading(
 
         def open_workers(grader: Grader) -> Workers:
             if scheduler is None:
-                return LocalWorkers(grader.plan, launcher, jobs)
+                return LocalWorkers(grader.plan, launcher, jobs, len(students))
             from autograder.grading.cluster import DaskWorkers
 
             return DaskWorkers(grader.plan, launcher.profile, scheduler)

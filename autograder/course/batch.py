@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, as_completed, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, as_completed, wait
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -118,6 +118,11 @@ def grade_class(
                 collect()
         while pending:
             collect()
+    except BrokenExecutor:
+        raise UserError(
+            "one of the grader's processes was killed, perhaps for lack of memory. The marks so far"
+            " are kept. Run the command again, with a smaller --jobs if need be"
+        ) from None
     finally:
         if workers:
             workers.close()
@@ -138,7 +143,7 @@ def finished_result(
     """Return what a worker found. Raises only if the next submission would fail too."""
     try:
         result = future.result()
-    except (UserError, OSError):
+    except (UserError, OSError, BrokenExecutor):
         raise
     except Exception as error:
         return failed_result(grader, attempt, error)

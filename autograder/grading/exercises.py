@@ -158,7 +158,9 @@ class Examiner:
         names = list(self.checks.solutions)
         count = max(map(names.index, solved)) + 1 if solved else 0
         source = "\n".join(self.checks.solutions[other] for other in names[:count])
-        return RemoteFunction(self.session, self.slots, self._definitions, name, label, solved, source)
+        return RemoteFunction(
+            self.session, self.slots, self._definitions, name, label, solved, source
+        )
 
     def _try_public(self, name: str, suspects: list[str] | None) -> list[Tried]:
         """Try the function as its check cell saw it and, if it changed later, as it ended.

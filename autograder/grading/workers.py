@@ -1,9 +1,8 @@
 """Running `grade` for many students at once."""
 
 import functools
-from collections.abc import Callable
 from concurrent.futures import Future
-from typing import ParamSpec, Protocol, TypeVar
+from typing import Protocol
 
 from autograder.grading.plan import Plan
 from autograder.grading.submission import grade
@@ -12,9 +11,6 @@ from autograder.model.result import Result
 from autograder.parallel import Pool
 from autograder.sandbox.guards import Guards
 from autograder.sandbox.launchers import Launcher
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class Workers(Protocol):
@@ -29,17 +25,16 @@ class Workers(Protocol):
     def close(self) -> None: ...
 
 
-def pool_for(launcher: Launcher, function: Callable[P, T], jobs: int | None) -> Pool[P, T]:
-    """The users that a launcher lends to its children are taken back by one process."""
-    return Pool(function, jobs, forked=not launcher.guards().own_user)
-
-
 class LocalWorkers:
     """Each worker judges one child at a time. They all share the launcher's warm parent."""
 
-    def __init__(self, plan: Plan, launcher: Launcher, jobs: int | None) -> None:
-        self.guards = {launcher.guards()}
-        self._pool = pool_for(launcher, functools.partial(grade, plan, launcher=launcher), jobs)
+    def __init__(
+        self, plan: Plan, launcher: Launcher, jobs: int | None, students: int, forked: bool = True
+    ) -> None:
+        self.guards = {guards := launcher.guards()}
+        # The users that a launcher lends to its children must be taken back by one process.
+        forked = forked and not guards.own_user
+        self._pool = Pool(functools.partial(grade, plan, launcher=launcher), jobs, students, forked)
         self.width = self._pool.width
 
     def submit(

@@ -37,7 +37,9 @@ class Bench:
             self.workers: Workers
             if grading.scheduler is None:
                 self.width = thread_count()
-                self.workers = LocalWorkers(self.grader.plan, launcher, self.most)
+                # Threads cost nothing while they wait, and a server mostly waits.
+                plan, most = self.grader.plan, self.most
+                self.workers = LocalWorkers(plan, launcher, most, most, forked=False)
             else:
                 from autograder.grading.cluster import DaskWorkers
 

@@ -82,4 +82,4 @@ def test_the_solutions_need_no_experiment(homework):
             released.source = "" if released.role == "exercise" else source
             slots.append(Slot("code", source, released))
     guarded = {place for place, slot in enumerate(slots) if "check.ready(" in slot.source}
-    assert guarded and spare_experiments(slots, list(range(len(slots)))) == guarded
+    assert guarded and spare_experiments(slots, list(range(len(slots)))).places == guarded

@@ -71,7 +71,7 @@ def test_a_release_is_built_again_only_after_a_change(desk, monkeypatch, change)
 
 def test_new_prose_keeps_the_variants_that_drawing_again_would_give(desk, monkeypatch):
     desk.sml("release", TOY)
-    monkeypatch.setattr(parallel, "_usable_cores", lambda: 1)
+    monkeypatch.setattr(parallel, "core_count", lambda: 1)
     draws = calls_of(monkeypatch, freezing, "draw_variants")
     archive = next((desk.root / "assignments" / TOY).glob("*.zip"))
     edit_the_prose(desk.root, monkeypatch)

@@ -38,7 +38,7 @@ class Unexplained(Difference):
         with np.errstate(all="ignore"):
             return self._explain()
 
-    message, yours, expected, wrong = (  # type: ignore[assignment]
+    message, yours, expected, wrong = (
         functools.cached_property(operator.attrgetter(f"_explained.{name}"))
         for name in ("message", "yours", "expected", "wrong")
     )
