@@ -12,6 +12,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any, Generic, ParamSpec, TypeVar
 
+from autograder.sandbox.scheduling import take_turns
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -93,6 +95,7 @@ def _forked(width: int, jobs: Sequence[Callable[..., Any]]) -> ProcessPoolExecut
 def _start(jobs: Sequence[Callable[..., Any]]) -> None:
     gc.freeze()  # Looking through what was inherited would copy every page of it.
     _jobs[:] = jobs
+    take_turns(os.getpid())
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -10,7 +10,7 @@ from typing import get_args
 from autograder.course import surroundings
 from autograder.course.folder import SECRET, Course, Step
 from autograder.notebooks.reading import read_notebook
-from autograder.sandbox.launchers import Launcher, open_launcher, parts_of_scipy
+from autograder.sandbox.launchers import Launcher, open_launcher
 from autograder.sandbox.profile import INSTALLER, MB, STUDENT, Profile
 
 # These start threads on import, which a fork would lose.
@@ -33,6 +33,8 @@ _STARTS_PROCESSES = re.compile(
     r"|\bos\.(?:system|popen|fork)\b|\.(?:to_html5_video|getoutput|system)\("
 )
 _FORESEEN, _FORESEEN_BYTES = 20, 2 * MB
+# Prose names SciPy too, as in "Ruled out here: scipy.stats".
+_FROM_SCIPY = re.compile(r"scipy(?:(?<=from scipy)|(?<=import scipy))(?:\.| import )\w+")
 _WRITTEN_MODULE = re.compile(r"(?m)^%%(?:write)?file\s+(?:-\w+\s+)?(\w+)\.py")
 
 
@@ -83,13 +85,14 @@ def make_profile(course: Course, name: str, confined: bool) -> Profile:
 
 
 def foresee_imports(launcher: Launcher, course: Course, name: str, student: str | None) -> None:
-    """Have the warm parent import the parts of SciPy that the first notebooks name, while it is idle."""
+    """Have the warm parent import the parts of SciPy that the first notebooks import, while it is idle."""
     students = [student] if student else course.students(name)
     folders = (course.path("submitted", name, each) for each in students[:_FORESEEN])
     for path in (next(folder.glob("*.ipynb"), folder) for folder in folders):
         with contextlib.suppress(OSError):  # Grading it will say what is wrong.
             if path.is_file() and path.stat().st_size < _FORESEEN_BYTES:
-                launcher.expect(" ".join(parts_of_scipy(path.read_text("utf-8", "replace"))))
+                imports = _FROM_SCIPY.findall(path.read_text("utf-8", "replace"))
+                launcher.expect("\n".join(imports))
 
 
 def confinement_in_force(course: Course) -> str:

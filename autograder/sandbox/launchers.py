@@ -17,6 +17,7 @@ from autograder.sandbox.channel import ID_BYTES, Channel
 from autograder.sandbox.cleanup import kill_family, kill_group, remove_folder
 from autograder.sandbox.guards import Guards
 from autograder.sandbox.profile import PYPLOT, Profile
+from autograder.sandbox.scheduling import take_turns
 
 _PASSED = ["PATH", "HOME", "LANG", "LC_ALL", "TZ", "LD_LIBRARY_PATH", "PYTHONPATH", "SYSTEMROOT"]
 _PASSED += ("USERPROFILE", "APPDATA", "PYTHONUSERBASE", "XDG_CACHE_HOME", "MPLCONFIGDIR")
@@ -133,6 +134,7 @@ class WarmLauncher(Launcher):
         self._users = Users()
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._parent = self._interpreter(theirs, self.scratch, self.scratch)
+        take_turns(self._parent.pid)
         self._lock = threading.Lock()
         self._greeting: Guards | str | None = None
         self._expected: set[str] = set()
@@ -162,7 +164,8 @@ class WarmLauncher(Launcher):
         """Do once what each child would take up to a second over: import SciPy, or first plot."""
         if not self.profile.inert_checks:
             return
-        wanted = parts_of_scipy(code) | ({PYPLOT} if _PLOTS.search(code) else set())
+        wanted = {f"scipy.{part}" for part in _PART_OF_SCIPY.findall(code)}
+        wanted |= {PYPLOT} if _PLOTS.search(code) else set()
         for module in sorted(wanted - self._expected):
             self._expected.add(module)
             with contextlib.suppress(UserError):  # Asking for a child will say why it has gone.
@@ -187,10 +190,6 @@ class WarmLauncher(Launcher):
             socket.send_fds(self._control, [message], descriptors)
         except OSError:
             raise _parent_lost() from None
-
-
-def parts_of_scipy(code: str) -> set[str]:
-    return {f"scipy.{part}" for part in _PART_OF_SCIPY.findall(code)}
 
 
 def _received(connection: socket.socket, most: int) -> bytes:
