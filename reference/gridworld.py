@@ -50,6 +50,9 @@ def gridworld(
     P = np.zeros((height * width, 4, height * width), dtype=dtype)
     R = np.zeros((height * width, 4), dtype=dtype)
     steps = [(-1, 0), (0, 1), (1, 0), (0, -1)]
+    # For each way that the agent may go, the actions that can send it there, and how likely each is.
+    veering = [(turn, chance) for turn in (-1, 1) if (chance := slip / 2)]
+    senders = [[((way + turn) % 4, p) for turn, p in [(0, 1 - slip), *veering]] for way in range(4)]
     for state, (row, column) in enumerate(np.ndindex(height, width)):
         if layout[row][column] != ".":
             P[state, :, state] = 1
@@ -63,10 +66,9 @@ def gridworld(
                     target, extra = r * width + c, exits.get(layout[r][c], 0)
                 else:
                     target, extra = state, bump_reward
-                # How likely each of the four actions is to send the agent this way.
-                chances = np.roll([1 - slip, slip / 2, 0, slip / 2], heading)
-                P[state, :, target] += chances
-                R[state] += chances * (step_reward + extra)
+                for action, chance in senders[heading]:
+                    P[state, action, target] += chance
+                    R[state, action] += chance * (step_reward + extra)
     return P, R
 
 

@@ -6,9 +6,10 @@ text's own are put back into its HTML.
 
 import functools
 import re
+from collections.abc import Callable
 
 from autograder.markup.formulas import CODE_OR_FORMULA, formula_of, mathml
-from autograder.markup.pages import to_html
+from autograder.markup.pages import inline_html, to_html
 
 # Markdown copies a line that opens with a div, as a figure does, and a number that opens no list.
 _VARYING = re.compile(
@@ -22,8 +23,9 @@ _STAND_INS = {"figure": '<div class="any figure">', "number": "314159265358979"}
 _ANY_FORMULA = r"\text{any formula}"
 
 
-def html_by_outline(markdown: str) -> str:
-    """Render the course's own Markdown as `to_html` does."""
+def html_by_outline(markdown: str, inline: bool = False) -> str:
+    """Render the course's own Markdown as `to_html` does, or as `inline_html` does."""
+    render = inline_html if inline else to_html
     fillings = []
 
     def taken_out(match: re.Match[str]) -> str:
@@ -37,13 +39,13 @@ def html_by_outline(markdown: str) -> str:
         fillings.append(mathml(*formula))
         return rf"\[{_ANY_FORMULA}\]" if formula.display else rf"\({_ANY_FORMULA}\)"
 
-    first, *rest = _around_gaps(_VARYING.sub(taken_out, markdown))
+    first, *rest = _around_gaps(_VARYING.sub(taken_out, markdown), render)
     if len(rest) != len(fillings):
-        return to_html(markdown)  # One was no formula after all, as in indented code.
+        return render(markdown)  # One was no formula after all, as in indented code.
     return first + "".join(filling + after for filling, after in zip(fillings, rest, strict=True))
 
 
-@functools.lru_cache(maxsize=256)
-def _around_gaps(outline: str) -> list[str]:
+@functools.lru_cache(maxsize=512)
+def _around_gaps(outline: str, render: Callable[[str], str]) -> list[str]:
     gaps = *_STAND_INS.values(), mathml(_ANY_FORMULA, False), mathml(_ANY_FORMULA, True)
-    return re.split("|".join(map(re.escape, gaps)), to_html(outline))
+    return re.split("|".join(map(re.escape, gaps)), render(outline))

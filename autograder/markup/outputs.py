@@ -27,9 +27,16 @@ def output_html(markdown: str) -> str:
 
 
 def for_notebook(html: str) -> str:
-    html = FIGURE.sub(_as_image, html)
-    html, formulas = _MATHML.subn(lambda found: _with_text(found[0]), html)
-    return f"<div>{_STYLE}{html}</div>" if formulas else html
+    return with_style(with_stand_ins(html))
+
+
+def with_stand_ins(html: str) -> str:
+    """Make figures images, and put text beside formulas. The whole then needs `with_style`."""
+    return _MATHML.sub(lambda found: _with_text(found[0]), FIGURE.sub(_as_image, html))
+
+
+def with_style(html: str) -> str:
+    return f"<div>{_STYLE}{html}</div>" if "<math" in html else html
 
 
 def _as_image(figure: re.Match[str]) -> str:

@@ -31,16 +31,31 @@ class Slip:
         self.name, self.hint, self.answers = name, hint, answers
 
 
+class _WrittenWhenRead:
+    """A field that is given text, or a function that writes the text, and is read as text."""
+
+    def __get__(self, variant: "Variant | None", owner: type) -> str:
+        if variant is None:
+            raise AttributeError("it has no default")
+        if callable(text := vars(variant)["_working"]):
+            text = vars(variant)["_working"] = text()
+        return text
+
+    def __set__(self, variant: "Variant", text: str | Callable[[], str]) -> None:
+        vars(variant)["_working"] = text
+
+
 @dataclass(frozen=True)
 class Variant:
     """One set of numbers. `statement` and `working` are Markdown, with maths and figures.
 
+    Releasing and marking never read the working, so a slow one may be given as a function.
     `question` is filled in when it is drawn.
     """
 
     statement: str
     parts: list[Part]
-    working: str
+    working: _WrittenWhenRead = _WrittenWhenRead()
     slips: list[Slip] = field(default_factory=list)
     question: "Question | None" = field(default=None, repr=False, compare=False)
 

@@ -22,10 +22,6 @@ class Accepting:
     def __call__(self, *parts: Any) -> Any:
         return self.rule(*parts)
 
-    @property
-    def __signature__(self) -> inspect.Signature:
-        return inspect.signature(self.rule)
-
 
 def any_of(*answers: Any) -> Rule:
     """A `nearest` rule for ties: the right answer that shares most entries with the student's."""
@@ -80,6 +76,8 @@ class AnyMultiple:
 
 
 def _nearest_multiple(yours: Array, row: Array) -> Array:
+    if yours.tolist() == row.tolist():
+        return row
     usable = (row != 0) & (abs(yours) > 0)
     scales = [1.0, *(yours[usable] / row[usable])[np.argsort(-np.abs(row[usable]))]]
     scaled = np.multiply.outer(scales, row[usable])
@@ -102,5 +100,13 @@ def _rounded_multiple(yours: Array, row: Array, doubts: Array) -> Array:
 
 def parameter_names(rule: Rule, skip: int = 0) -> list[str]:
     """Return the parts that a rule asks for: its parameters that have no default."""
+    rule = rule.rule if isinstance(rule, Accepting) else rule
+    if isinstance(rule, AnyMultiple):
+        return ["yours"]
+    if inspect.isfunction(rule) and not (vars(rule) or rule.__code__.co_kwonlyargcount):
+        # Each variant makes its rules afresh, and `signature` takes longer than most of them do.
+        code = rule.__code__
+        if not code.co_flags & (inspect.CO_VARARGS | inspect.CO_VARKEYWORDS):
+            return list(code.co_varnames[skip : code.co_argcount - len(rule.__defaults__ or ())])
     parameters = list(inspect.signature(rule).parameters.values())[skip:]
     return [p.name for p in parameters if p.default is inspect.Parameter.empty]

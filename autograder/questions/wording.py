@@ -6,7 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from autograder.markup import for_notebook, html_by_outline, output_html, to_text
+from autograder.markup import html_by_outline, output_html, to_text
+from autograder.markup.outputs import with_stand_ins, with_style
 from autograder.questions.answers.base import EntryStatus, Part
 from autograder.questions.marking import Marking
 from autograder.questions.model import Question, Variant
@@ -30,19 +31,30 @@ def statement(question: Question, variant: Variant) -> str:
 
 def typed_statement(question: Question, variant: Variant) -> Message:
     """Return the statement and what to type for each part, for a notebook or a terminal."""
-    lines = []
-    for part in variant.parts:
-        field, view = part.field, part.view()
-        notes = []
-        if len(field.shape) == 2:
-            notes.append(f"{field.shape[0]} rows" + _listed(field.rows))
-        if field.shape:
-            noun = "columns" if len(field.shape) == 2 else "entries"
-            notes.append(f"{field.shape[-1]} {noun}" + _listed(field.columns))
-        notes += filter(None, [view.entry, view.precision, view.credit])
-        lines.append(f"- `{field.name}`: {field.label} *({'; '.join(notes)})*")
-        lines += [f"  - **{o}**: {t}" for o, t in zip(view.options, view.texts, strict=False)]
-    return _message(statement(question, variant), "To answer:\n\n" + "\n".join(lines))
+    text, html = _passage(statement(question, variant))
+    texts, htmls = zip(*map(_what_to_type, variant.parts), strict=True)
+    return _message(
+        "\n".join([text, "", "To answer:", "", *texts]),
+        f"{html}<p>To answer:</p>\n<ul>\n{''.join(htmls)}</ul>\n",
+    )
+
+
+def _what_to_type(part: Part) -> tuple[str, str]:
+    """Return an item of a list, as text and HTML. Variants share its lines, but not their order."""
+    field, view = part.field, part.view()
+    notes = []
+    if len(field.shape) == 2:
+        notes.append(f"{field.shape[0]} rows" + _listed(field.rows))
+    if field.shape:
+        noun = "columns" if len(field.shape) == 2 else "entries"
+        notes.append(f"{field.shape[-1]} {noun}" + _listed(field.columns))
+    notes += filter(None, [view.entry, view.precision, view.credit])
+    text, html = _line(f"`{field.name}`: {field.label} *({'; '.join(notes)})*")
+    if options := list(zip(view.options, map(_line, view.texts), strict=False)):
+        text += "".join(f"\n  - {option}: {said[0]}" for option, said in options)
+        items = (f"<li>{_line(f'**{option}**')[1]}: {said[1]}</li>\n" for option, said in options)
+        html += f"\n<ul>\n{''.join(items)}</ul>\n"
+    return f"- {text}", f"<li>{html}</li>\n"
 
 
 def key_tables(variant: Variant) -> str:
@@ -56,7 +68,7 @@ def solution(variant: Variant) -> str:
 
 
 def typed_solution(variant: Variant) -> Message:
-    return _message(solution(variant))
+    return _message(*_passage(solution(variant)))
 
 
 def remarks(marking: Marking) -> list[str]:
@@ -121,12 +133,16 @@ def _table(part: Part, entry: Callable[[Index], str]) -> str:
     return f"{lead}{table(grid, field.rows, field.columns)}"
 
 
-# Variants share passages, such as what to type, and some share their whole statement.
-_passage_html = functools.lru_cache(maxsize=256)(html_by_outline)
-
-
 @functools.lru_cache(maxsize=256)
-def _message(*passages: str) -> Message:
-    html = for_notebook("".join(_passage_html(f"{passage}\n\n") for passage in passages))
-    text = to_text("\n\n".join(passages))
-    return Message(text, f'<div class="sml-question tex2jax_ignore">{html}</div>')
+def _passage(markdown: str) -> tuple[str, str]:
+    """Return it as text and as HTML. The variants of a derivation share a few statements."""
+    return to_text(markdown), with_stand_ins(html_by_outline(f"{markdown}\n\n"))
+
+
+@functools.lru_cache(maxsize=2048)
+def _line(markdown: str) -> tuple[str, str]:
+    return to_text(markdown), with_stand_ins(html_by_outline(markdown, inline=True))
+
+
+def _message(text: str, html: str) -> Message:
+    return Message(text, f'<div class="sml-question tex2jax_ignore">{with_style(html)}</div>')

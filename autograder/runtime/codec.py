@@ -74,6 +74,8 @@ def _encode(value: Any, records: bool, depth: int) -> Any:
         return value.item()
     if type(value) is dict:
         return {"dict": [_encode_each(side, records, depth) for side in (value, value.values())]}
+    if records and (kind := record_types().get(type(value).__name__)) is type(value):
+        return {"record": [kind.__name__, _fields(value, depth)]}
     each = functools.partial(_encode_each, records=records, depth=depth)
     if isinstance(value, str):
         return str(value)
@@ -89,8 +91,6 @@ def _encode(value: Any, records: bool, depth: int) -> Any:
         return {"set": sorted(each(value), key=repr)}
     if isinstance(value, Mapping):
         return _encode(dict(value), records, depth)
-    if records and (kind := record_types().get(type(value).__name__)) is type(value):
-        return {"record": [kind.__name__, _fields(value, depth)]}
     if records and carried.is_carried(value):
         parcel = parcel_of(value)
         fields = None if isinstance(value, FunctionType) else _fields(value, depth)

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
@@ -151,40 +151,51 @@ def d_separation_queries(rng: Generator) -> Variant | None:
         (False, False, True, True),
         (True, True, True, True),
     ]
-    found: dict[tuple[bool, ...], list[Query]] = {}
-    paths: dict[tuple[int, int], Lists] = {}
+    paths = {
+        (a, b): graphs.simple_paths(neighbours, a, b)
+        for a, b in itertools.combinations(range(len(parents)), 2)
+        if b not in neighbours[a]
+    }
+    candidates = [
+        (a, b, list(observed))
+        for (a, b), between in paths.items()
+        if 1 <= len(between) <= 3
+        for count in range(3)
+        for observed in itertools.combinations(sorted({*range(len(parents))} - {a, b}), count)
+    ]
     ancestors = [graphs.find_ancestors(parents, v) for v in range(len(parents))]
     rules = [lambda at, below: at or below, *(rule for _, rule, _ in wrong.COLLIDER_RULES)]
-    for _ in range(60):
-        a, b, observed = query = random_query(rng, neighbours, 0)
-        if (a, b) not in paths:
-            paths[a, b] = graphs.simple_paths(neighbours, a, b)
-        if 1 <= len(paths[a, b]) <= 3:
-            above = [u for v in observed for u in ancestors[v]]
-            kind = tuple(wrong.all_blocked(parents, paths[a, b], observed, above, r) for r in rules)
-            if query not in found.setdefault(kind, []):
-                found[kind].append(query)
-    if not all(kind in found for kind in needed):
-        return None
-    chosen = [(kind, found[kind].pop()) for kind in needed]
-    spare = [(kind, query) for kind, queries in found.items() for query in queries]
     # The fifth is as likely to be "yes" as "no", so that counting the others tells nothing.
-    fifth = rng.random() < 0.5
-    chosen += [(kind, query) for kind, query in spare if kind[0] == fifth][:1]
-    if len(chosen) < 5:
+    fifth = [rng.random() < 0.5]
+    chosen: list[tuple[tuple[bool, ...], Query]] = []
+    for index in rng.permutation(len(candidates)).tolist():
+        a, b, observed = query = candidates[index]
+        above = [u for v in observed for u in ancestors[v]]
+        kind = tuple(wrong.all_blocked(parents, paths[a, b], observed, above, r) for r in rules)
+        if kind in needed:
+            needed.remove(kind)
+        elif kind[0] in fifth:
+            fifth.clear()
+        else:
+            continue
+        chosen.append((kind, query))
+        if len(chosen) == 5:
+            break
+    else:
         return None
     kinds, queries = zip(*(chosen[i] for i in rng.permutation(5)), strict=True)
     verdicts = [graphs.is_d_separated(parents, [a], [b], observed) for a, b, observed in queries]
     path = max(itertools.chain(*paths.values()), key=lambda p: len(graphs.colliders(parents, p)))
     meeting = graphs.colliders(parents, path)
 
-    lines = []
-    for i, (a, b, observed) in enumerate(queries):
-        shown = paths[a, b]
-        if not verdicts[i]:
-            shown = [p for p in shown if not graphs.blocking_nodes(parents, p, observed)][:1]
-        lines.append(f"{i + 1}. {ask(queries[i])}: **{yes_no(verdicts)[i]}**.")
-        lines += [f"    - {explain_path(parents, p, observed)}" for p in shown]
+    def reasons() -> Iterator[str]:
+        for i, (a, b, observed) in enumerate(queries):
+            shown = paths[a, b]
+            if not verdicts[i]:
+                shown = [p for p in shown if not graphs.blocking_nodes(parents, p, observed)][:1]
+            yield f"{i + 1}. {ask(queries[i])}: **{yes_no(verdicts)[i]}**."
+            yield from (f"    - {explain_path(parents, p, observed)}" for p in shown)
+
     slips = [
         Slip(name, hint, separated=yes_no([kind[i + 1] for kind in kinds]))
         for i, (name, _, hint) in enumerate(wrong.COLLIDER_RULES)
@@ -202,9 +213,11 @@ def d_separation_queries(rng: Generator) -> Variant | None:
             subset("colliders", "Colliders on the path", letters(meeting), HEXAGON.names),
             verdict_row("Whether each pair is d-separated", verdicts),
         ],
-        working=f"With its arrows, the path is {spell_path(path, parents)}. They meet head to head"
-        f" at {spell(meeting)}.\n\nA pair is d-separated when every path is blocked. One open path"
-        " is enough to say no.\n\n" + "\n".join(lines),
+        working=lambda: (
+            f"With its arrows, the path is {spell_path(path, parents)}. They meet head to head"
+            f" at {spell(meeting)}.\n\nA pair is d-separated when every path is blocked. One open path"
+            " is enough to say no.\n\n" + "\n".join(reasons())
+        ),
         slips=slips,
     )
 

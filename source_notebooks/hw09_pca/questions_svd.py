@@ -438,7 +438,7 @@ class Problem:
         return all(np.abs(gap).max() < 1e-9 for gap in gaps)
 
     def variant(self) -> Variant:
-        return Variant(self.statement(), self.parts(), self.working(), self.slips())
+        return Variant(self.statement(), self.parts(), self.working, self.slips())
 
 
 def friendly(A: Matrix, wide: bool) -> Problem | None:

@@ -44,9 +44,12 @@ def is_positive_definite(M: Matrix) -> bool:
 def definite_matrix(rng: Generator) -> Matrix:
     """Draw a positive definite 3 by 3 matrix of small whole numbers, none of them 0."""
     while True:
-        upper = np.triu(rng.choice([-2, -1, 1, 2, 3], (3, 3)), k=1)
-        if is_positive_definite(M := upper + upper.T + np.diag(rng.integers(1, 7, 3))):
-            return exact(M)
+        draws = rng.integers(30, size=6).tolist()
+        a, b, c = (1 + draw % 6 for draw in draws[:3])
+        x, y, z = ((-2, -1, 1, 2, 3)[draw % 5] for draw in draws[3:])
+        # It is positive definite if its leading minors are positive.
+        if a * b > x * x and a * b * c + 2 * x * y * z > a * z * z + b * y * y + c * x * x:
+            return exact([[a, x, y], [x, b, z], [y, z, c]])
 
 
 def condition(mean: Vector, cov: Matrix, observed: Any, values: Any) -> tuple[Fraction, Fraction]:
@@ -241,7 +244,10 @@ def block_inversion(rng: Generator) -> Variant | None:
     A, B, C, D = whole[:1, :1], whole[:1, 1:], whole[1:, :1], whole[1:, 1:]
     if determinant(D) not in (1, 2, 4, 5, 10):
         return None
-    schur, inverse = schur_complement(A, B, C, D)[0, 0], block_inverse(A, B, C, D)
+    schur = schur_complement(A, B, C, D)[0, 0]
+    if 1000 % schur.numerator:
+        return None  # Its reciprocal is an entry of the inverse.
+    inverse = block_inverse(A, B, C, D)
     b, D_inverse = B[0], inverse_by_blocks(D)
     v = D_inverse @ b
     if not (short(inverse) and v.all()):

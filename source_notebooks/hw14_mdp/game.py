@@ -37,6 +37,18 @@ def pick(rng: Generator, denominator: int, *numerators: int) -> Any:
     return exact(rng.choice(numerators), denominator)
 
 
+def many_rewards(rng: Generator, count: int, possible: Array) -> Array:
+    """Draw `count` tables, with a reward from -4 to 8 for each possible outcome.
+
+    A release stores every number that was drawn, so each table is the digits of one.
+    """
+    digits = (13,) * np.count_nonzero(possible)
+    rewards = np.zeros((count, *possible.shape), dtype=int)
+    drawn = np.unravel_index(rng.integers(13 ** len(digits), size=count), digits)
+    rewards[:, possible] = np.transpose(drawn) - 4
+    return rewards
+
+
 def whole_solution(
     rng: Generator, M: Matrix, chances: Array, limit: int
 ) -> tuple[Array, Vector] | None:
@@ -45,14 +57,18 @@ def whole_solution(
     chances[s] holds the probabilities of state s's outcomes. One draw in hundreds will do, so
     many are tried at once.
     """
-    rewards = rng.integers(-4, 9, (600, *chances.shape)) * (chances != 0)
-    expected = (rewards * chances.astype(float)).reshape(600, len(M), -1).sum(axis=2)
-    values = np.linalg.solve(M.astype(float), expected.T).T
-    whole = np.sort(values.round(), axis=1)
-    good = (np.abs(values - values.round()) < 1e-9) & (np.abs(expected) > 1e-9)
-    good &= (whole != 0) & (np.abs(whole) <= limit)
-    found = np.flatnonzero(good.all(axis=1) & np.diff(whole).all(axis=1))
-    return (exact(rewards[found[0]]), exact(values[found[0]].round())) if len(found) else None
+    weights = chances.astype(float)
+    rewards = many_rewards(rng, 600, weights != 0)
+    expected = np.einsum(
+        "nso,so->ns", rewards.reshape(600, len(M), -1), weights.reshape(len(M), -1)
+    )
+    values = expected @ np.linalg.inv(M.astype(float)).T
+    whole = values.round()
+    for trial in np.flatnonzero((np.abs(values - whole) < 1e-9).all(axis=1)):
+        small = abs(whole[trial]).max() <= limit and abs(expected[trial]).min() > 1e-9
+        if small and len({0, *whole[trial].tolist()}) > len(M):
+            return exact(rewards[trial]), exact(whole[trial])
+    return None
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ from .game import (
     describe_policy,
     draw_dynamics,
     draw_policy_problem,
+    many_rewards,
     pick,
     whole_solution,
 )
@@ -109,7 +110,7 @@ def ask_for_equations(states: Sequence[str]) -> str:
 
 def equation_slips(key: Matrix, wrong: list[tuple[str, str, Matrix]]) -> list[Slip]:
     """Name each slip by its equations, or by its solution if they were multiplied through."""
-    identity = np.eye(len(key), len(key) + 1, dtype=int)
+    key, identity = key.astype(float), np.eye(len(key), len(key) + 1)
     unmoved = np.column_stack([(2 * identity - key)[:, :-1], key[:, -1]])
     moving = "The next states' terms change sign when they move to the left-hand side."
     negated = np.column_stack([key[:, :-1], -key[:, -1]])
@@ -126,7 +127,7 @@ def equation_slips(key: Matrix, wrong: list[tuple[str, str, Matrix]]) -> list[Sl
         ("a sign kept across the equals sign", moving, unmoved),
         ("the reward's sign changed", staying, negated),
     ]:
-        if (equations == key).all():
+        if abs(equations - key).max() < 1e-9:
             continue
         values = solution_of(equations)
         if np.isfinite(values).all():
@@ -216,18 +217,8 @@ def episode_returns(rng: Generator) -> Variant:
     )
 
 
-@question(
-    "The Bellman equations, written and solved",
-    points=5,
-    minutes=10,
-    hint="Average over the policy's actions, and then over each action's outcomes, of r + γv.",
-)
-def bellman_equations(rng: Generator) -> Variant | None:
-    if not (drawn := draw_policy_problem(rng, pick(rng, 10, 5, 5, 8, 8, 9, 10))):
-        return None
-    game, policy, values = drawn
-    P, R, gamma, names = game.P, game.R, game.gamma, ("v(A)", "v(B)")
-    key = equations_of(P, R, policy, gamma, 2)
+def equations_working(game: Game, policy: Matrix, key: Matrix, names: Sequence[str]) -> str:
+    P, R, gamma = game.P, game.R, game.gamma
     working = (
         r"A state's value is the average of $r + \gamma\,v(s')$ over the policy's actions and"
         r" their outcomes. End is terminal, so its value is 0."
@@ -245,17 +236,36 @@ def bellman_equations(rng: Generator) -> Variant | None:
                 mixture += rf" + {tex(policy[s, a])} \cdot {paren(R[s, a])}"
         steps = f"{mixture}$ $= " if len(taken) > 1 else ""
         working += f"\n- So ${names[s]} = {steps}{right_hand_side(key, s, names)}$"
-    best = exact(np.eye(2)[[*game.q(values).argmax(axis=1), 0]])
-    even = exact(np.ones((3, 2)), 2)
+    return working
+
+
+@question(
+    "The Bellman equations, written and solved",
+    points=5,
+    minutes=10,
+    hint="Average over the policy's actions, and then over each action's outcomes, of r + γv.",
+)
+def bellman_equations(rng: Generator) -> Variant | None:
+    if not (drawn := draw_policy_problem(rng, pick(rng, 10, 5, 5, 8, 8, 9, 10))):
+        return None
+    game, policy, values = drawn
+    P, R, gamma, names = game.P, game.R, game.gamma, ("v(A)", "v(B)")
+    key = equations_of(P, R, policy, gamma, 2)
+    best = np.eye(2)[[*game.q(values).argmax(axis=1), 0]]
+    even = np.full((3, 2), 0.5)
+    # A slip is only ever compared in floats, which are many times quicker than fractions.
+    P, R, chosen, gamma = P.astype(float), R.astype(float), policy.astype(float), float(gamma)
     return Variant(
         statement=game.describe() + describe_policy(policy) + ask_for_equations(STATES[:2]),
         parts=equation_parts(key, values, STATES[:2]),
-        working=working + solving_working(key, values, names),
+        working=lambda: (
+            equations_working(game, policy, key, names) + solving_working(key, values, names)
+        ),
         slips=equation_slips(
             key,
             [
-                (*NO_DISCOUNT, equations_of(P, R, policy, 1, 2)),
-                (*REWARD_DISCOUNTED, equations_of(P, gamma * R, policy, gamma, 2)),
+                (*NO_DISCOUNT, equations_of(P, R, chosen, 1, 2)),
+                (*REWARD_DISCOUNTED, equations_of(P, gamma * R, chosen, gamma, 2)),
                 (*MAXIMUM, equations_of(P, R, best, gamma, 2)),
                 (
                     "actions averaged evenly",
@@ -265,7 +275,7 @@ def bellman_equations(rng: Generator) -> Variant | None:
                 (
                     UNWEIGHTED,
                     WEIGH_REWARDS,
-                    equations_of(P, game.rewards.sum(axis=2), policy, gamma, 2),
+                    equations_of(P, game.rewards.sum(axis=2).astype(float), chosen, gamma, 2),
                 ),
             ],
         ),
@@ -360,9 +370,11 @@ def policy_improvement(rng: Generator) -> Variant | None:
             numbers("q", r"$q_\pi(s, a)$", q, rows=STATES[:2], columns=ACTIONS),
             best_action_part("policy", "The improved policy", q, ACTIONS, columns=("in A", "in B")),
         ],
-        working=r"Average $r + \gamma\,v_\pi(s')$ over each action's outcomes. End is worth 0."
-        + f"\n\n{game.q_working(values)}\n\n"
-        + " ".join(f"In {STATES[s]}, {verdict(q[s], ACTIONS)}." for s in range(2)),
+        working=lambda: (
+            r"Average $r + \gamma\,v_\pi(s')$ over each action's outcomes. End is worth 0."
+            + f"\n\n{game.q_working(values)}\n\n"
+            + " ".join(f"In {STATES[s]}, {verdict(q[s], ACTIONS)}." for s in range(2))
+        ),
         slips=slips,
     )
 
@@ -383,16 +395,17 @@ def bellman_optimality(rng: Generator) -> Variant | None:
     for a, chance in enumerate(exact(rng.choice([2, 4, 5, 8, 10, 12, 15, 16], 3, False), 20)):
         P[0, a, targets[a]] = chance, 1 - chance
     # Try many rewards at once, since a third of the variants should have a tie for the best.
-    tried = rng.integers(-4, 9, (200, 3, 4))
+    tried = many_rewards(rng, 200, P[0] != 0)
     trial_q = (P[0].astype(float) * (tried + (gamma * v).astype(float))).sum(axis=2)
     ranked = np.sort(trial_q, axis=1).round(6)
     good = (ranked[:, 2] == ranked[:, 1]) == (rng.random() < 0.4)
     good &= (ranked[:, 0] < ranked[:, 1]) & (ranked[:, 2] - ranked[:, 0] < 6) & ranked.all(axis=1)
     if not good.any():
         return None
-    rewards[0] = exact(tried[good.argmax()]) * (P[0] != 0)
+    rewards[0] = exact(tried[good.argmax()])
     R = mdp.expected_rewards(P, rewards)
-    q, backed_up = mdp.q_from_v(P, R, v, gamma)[0], mdp.optimality_backup(P, R, v, gamma)[0]
+    q = mdp.q_from_v(P, R, v, gamma)[0]
+    backed_up = max(q)
 
     def tree(bold: Sequence[str] = ()) -> str:
         places, labels, branches = {"A": (0.0, 0.0)}, {}, []
@@ -405,16 +418,16 @@ def bellman_optimality(rng: Generator) -> Variant | None:
             branches.append(Action("A", action, (105, 100 * (a - 1)), arrows, action in bold))
         return decision_diagram(places, branches, labels=labels)
 
-    lines = [
-        rf"- $q(A, \text{{{action}}}) = {lookahead(P[0, a], rewards[0, a], v, gamma)}"
-        f" = {tex(q[a])}$"
-        for a, action in enumerate(actions)
-    ]
+    def backup_line(a: int) -> str:
+        terms = lookahead(P[0, a], rewards[0, a], v, gamma)
+        return rf"- $q(A, \text{{{actions[a]}}}) = {terms} = {tex(q[a])}$"
+
     luckiest = [max((rewards[0, a] + gamma * v)[targets[a]]) for a in range(3)]
+    future = q - R[0]
     wrong_q = [
-        (*NO_DISCOUNT, mdp.q_from_v(P, R, v, 1)[0]),
-        (*REWARD_DISCOUNTED, mdp.q_from_v(P, gamma * R, v, gamma)[0]),
-        (UNWEIGHTED, WEIGH_REWARDS, mdp.q_from_v(P, rewards.sum(axis=2), v, gamma)[0]),
+        (*NO_DISCOUNT, R[0] + future / gamma),
+        (*REWARD_DISCOUNTED, gamma * R[0] + future),
+        (UNWEIGHTED, WEIGH_REWARDS, rewards[0].sum(axis=1) + future),
         (
             "a maximum for an expectation",
             "The agent chooses its action, but not the outcome. Average over the outcomes.",
@@ -439,12 +452,14 @@ def bellman_optimality(rng: Generator) -> Variant | None:
             numbers("value", "The new $v(A)$", backed_up, follows=lambda q: q.max()),
             best_action_part("best", "A best action", q, actions),
         ],
-        working=r"For each action, average $r + \gamma\,v(s')$ over its outcomes, using the"
-        + " current estimates.\n\n"
-        + "\n".join(lines)
-        + f"\n\nThe agent chooses, so $v(A) = {largest(q)} = {tex(backed_up)}$. Here"
-        + f" {verdict(q, actions)}."
-        + tree(best_actions(q, actions)),
+        working=lambda: (
+            r"For each action, average $r + \gamma\,v(s')$ over its outcomes, using the"
+            + " current estimates.\n\n"
+            + "\n".join(map(backup_line, range(3)))
+            + f"\n\nThe agent chooses, so $v(A) = {largest(q)} = {tex(backed_up)}$. Here"
+            + f" {verdict(q, actions)}."
+            + tree(best_actions(q, actions))
+        ),
         slips=slips,
     )
 

@@ -29,6 +29,8 @@ from .working import (
 
 MOVES = ("up", "right", "down", "left")
 Backup = Callable[[Vector], Vector]
+# Makes state values from action values.
+Merge = Callable[[Matrix], Vector]
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,10 @@ class Grid:
     @property
     def letters(self) -> str:
         return "ABCDEFGH"[: len(self.open_cells)]
+
+    @property
+    def zeros(self) -> Vector:
+        return exact(np.zeros(len(self.open_cells)))
 
     def everywhere(self, values: Vector) -> Vector:
         """Return the values of the open cells, with 0 for the others."""
@@ -111,8 +117,8 @@ def scatter(rng: Generator, marks: str, height: int, width: int) -> Array:
     return rng.permutation(list(marks.ljust(height * width, "."))).reshape(height, width)
 
 
-def run_sweeps(grid: Grid, backup: Backup, count: int, in_place: bool = False) -> Matrix:
-    rows = [exact(np.zeros(len(grid.open_cells)))]
+def run_sweeps(start: Vector, backup: Backup, count: int, in_place: bool = False) -> Matrix:
+    rows = [start]
     for _ in range(count):
         row = rows[-1].copy() if in_place else backup(rows[-1])
         for cell in range(len(row)) if in_place else ():
@@ -132,20 +138,34 @@ def sweeps_part(grid: Grid, key: Matrix, backup: Backup) -> Part:
     )
 
 
-def sweep_slips(grid: Grid, merge: Callable[[Matrix], Vector], count: int) -> list[Slip]:
-    """Return the slips of any sweep, in which `merge` makes state values from action values."""
+def row_means(q: Matrix) -> Vector:
+    return q.sum(axis=1) / 4
+
+
+def row_maxima(q: Matrix) -> Vector:
+    return q.max(axis=1)
+
+
+def sweep_slips(
+    grid: Grid, merge: Merge, count: int, mixed_up: tuple[tuple[str, str], Merge]
+) -> list[Slip]:
+    """Return the slips of any sweep. `mixed_up` is the slip of merging in the other way."""
     P = grid.P[np.ix_(grid.open_cells, np.arange(4), grid.open_cells)].astype(float)
     R, gamma = grid.R[grid.open_cells].astype(float), float(grid.gamma)
 
-    def swept(rewards: Matrix, discount: float, in_place: bool = False) -> Matrix:
-        return run_sweeps(grid, lambda v: merge(rewards + discount * (P @ v)), count, in_place)
+    def swept(
+        rewards: Matrix, discount: float, how: Merge = merge, in_place: bool = False
+    ) -> Matrix:
+        start = np.zeros(len(R))
+        return run_sweeps(start, lambda v: how(rewards + discount * (P @ v)), count, in_place)
 
     hint = "Every cell of a sweep uses the previous sweep's values, not its neighbours' new ones."
     slips = [Slip("values updated in place", hint, values=swept(R, gamma, in_place=True))]
     if gamma < 1:
         slips.append(Slip(*NO_DISCOUNT, values=swept(R, 1)))
         slips.append(Slip(*REWARD_DISCOUNTED, values=swept(gamma * R, gamma)))
-    return slips
+    words, other_merge = mixed_up
+    return [*slips, Slip(*words, values=swept(R, gamma, other_merge))]
 
 
 def sweeps_working(grid: Grid, key: Matrix, merged: Callable[[Vector], str]) -> str:
@@ -180,20 +200,19 @@ def grid_evaluation(rng: Generator) -> Variant | None:
     grid = build_grid(scatter(rng, "+-", 2, 3), exits, step, gamma)
 
     def backup(values: Vector) -> Vector:
-        return grid.q(values).sum(axis=1) / 4
+        return row_means(grid.q(values))
 
-    key = run_sweeps(grid, backup, 2)
+    key = run_sweeps(grid.zeros, backup, 2)
     if len(set(key[0])) < 3 or any(100 % value.denominator for value in key.flat):
         return None
-    best = run_sweeps(grid, lambda values: grid.q(values).max(axis=1), 2)
     return Variant(
         statement=grid.describe()
         + "The agent picks each of the four moves with probability $1/4$. Starting from $v_0 = 0$,"
         " make two sweeps of iterative policy evaluation. Each sweep uses only the values of the"
         " sweep before.",
         parts=[sweeps_part(grid, key, backup)],
-        working=sweeps_working(grid, key, lambda q: f"({added(q)}) / 4"),
-        slips=[*sweep_slips(grid, lambda q: q.mean(axis=1), 2), Slip(*MAXIMUM, values=best)],
+        working=lambda: sweeps_working(grid, key, lambda q: f"({added(q)}) / 4"),
+        slips=sweep_slips(grid, row_means, 2, mixed_up=(MAXIMUM, row_maxima)),
     )
 
 
@@ -209,19 +228,18 @@ def grid_value_iteration(rng: Generator) -> Variant | None:
     grid = build_grid(scatter(rng, "+-#", 3, 3), exits, step, gamma)
 
     def backup(values: Vector) -> Vector:
-        return grid.q(values).max(axis=1)
+        return row_maxima(grid.q(values))
 
-    key = run_sweeps(grid, backup, 3)
+    key = run_sweeps(grid.zeros, backup, 3)
     if len(set(key[2])) < 3:
         return None
-    mean = run_sweeps(grid, lambda values: grid.q(values).sum(axis=1) / 4, 3)
     return Variant(
         statement=grid.describe()
         + "Starting from $v_0 = 0$, make three sweeps of value iteration. Each sweep uses only the"
         " values of the sweep before.",
         parts=[sweeps_part(grid, key, backup)],
-        working=sweeps_working(grid, key, largest),
-        slips=[*sweep_slips(grid, lambda q: q.max(axis=1), 3), Slip(*AVERAGE, values=mean)],
+        working=lambda: sweeps_working(grid, key, largest),
+        slips=sweep_slips(grid, row_maxima, 3, mixed_up=(AVERAGE, row_means)),
     )
 
 
