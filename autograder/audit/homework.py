@@ -26,7 +26,7 @@ from autograder.files import Files
 from autograder.markup import to_html
 from autograder.runtime.checker import VARIANTS
 from autograder.runtime.frozen import zip_name
-from autograder.sandbox.launchers import open_launcher
+from autograder.sandbox.launchers import Launcher, open_launcher
 from autograder.sandbox.profile import Profile
 
 _CONCEPT_SEEDS = 3
@@ -40,12 +40,21 @@ def audit_homework(
     released: Files | None = None,
 ) -> Iterator[str]:
     """Run the whole audit in this process, and yield its faults."""
-    for step in audit_steps(homework, seeds, question_seeds, secret, released):
-        yield from step()
+    with contextlib.closing(audit_launcher()) as launcher:
+        for step in audit_steps(homework, launcher, seeds, question_seeds, secret, released):
+            yield from step()
+
+
+def audit_launcher() -> Launcher:
+    """Return what runs the instructor's own notebooks, ready for forks of this process to use."""
+    launcher = open_launcher(Profile(confined=False, inert_checks=True))
+    launcher.guards()
+    return launcher
 
 
 def audit_steps(
     homework: Homework,
+    launcher: Launcher,
     seeds: int,
     question_seeds: int,
     secret: str = "",
@@ -64,7 +73,7 @@ def audit_steps(
         names = list(homework.questions | homework.concepts)
     handout = _Handout(homework, secret, released)
     return [
-        functools.partial(faults_of, _audit_notebook, seeds, handout),
+        functools.partial(faults_of, _audit_notebook, launcher, seeds, handout),
         *(
             functools.partial(faults_of, _audit_question, name, question_seeds, handout)
             for name in names
@@ -92,20 +101,21 @@ class _Handout:
         return withheld(self.homework, self.secret, self.seeds[0])
 
 
-def _audit_notebook(homework: Homework, seeds: int, handout: _Handout) -> Iterator[str]:
+def _audit_notebook(
+    homework: Homework, launcher: Launcher, seeds: int, handout: _Handout
+) -> Iterator[str]:
     """These share a step, and so a process, since both need the public cases."""
     solutions = build_solutions(homework, handout.secret)
-    yield from _audit_code(homework, solutions, seeds, handout.secret)
+    yield from _audit_code(homework, solutions, launcher, seeds, handout.secret)
     yield from _audit_handout(homework, solutions, handout)
 
 
-def _audit_code(homework: Homework, solutions: Notebook, seeds: int, secret: str) -> Iterator[str]:
+def _audit_code(
+    homework: Homework, solutions: Notebook, launcher: Launcher, seeds: int, secret: str
+) -> Iterator[str]:
     yield from audit_definitions(homework)
     failed: set[str] = set()
-    with (
-        contextlib.closing(open_launcher(Profile(confined=False, inert_checks=True))) as launcher,
-        RunNotebooks(homework, solutions, launcher) as notebooks,
-    ):
+    with RunNotebooks(homework, solutions, launcher) as notebooks:
         yield from notebooks.audit_cells()
         for seed in [*range(seeds), *([derive_seed(secret, "cases")] if secret else [])]:
             label = f"seed {seed}" if seed < seeds else "the graded cases"

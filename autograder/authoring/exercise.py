@@ -1,9 +1,11 @@
 """An exercise as its author writes it, and the cases that it gives for a seed."""
 
+import contextlib
 import dataclasses
 import functools
 import math
 import numbers
+import pickle
 import warnings
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from autograder.authoring.libraries import what_to_install, without_tensors
-from autograder.authoring.mistakes import Function, Mistake, in_full, signature_of
+from autograder.authoring.mistakes import Function, Mistake, ShortForm, in_full, signature_of
 from autograder.errors import UserError
 from autograder.runtime import carried, codec
 from autograder.runtime.calling import live_call
@@ -105,11 +107,14 @@ class Exercise:
             free = max(map(len, effortless))
         return dataclasses.replace(suite, free=free)
 
-    def mistaken(self, mistake: Mistake, case: Case) -> Any:
-        """Return a known mistake's outcome on one case."""
+    def mistaken(self, mistake: Mistake, case: Case, right: bytes = b"") -> Any:
+        """Return a known mistake's outcome on one case. `right` may hold the solution's, pickled."""
+        function = mistake.function
+        if right and isinstance(function, ShortForm):
+            function = functools.partial(function.given, lambda: pickle.loads(right))
         with warnings.catch_warnings(action="ignore"):
             try:
-                return codec.as_data(live_call(case.request).outcome_of(mistake.function))
+                return codec.as_data(live_call(case.request).outcome_of(function))
             except Exception as error:
                 return Failure("raised", type(error).__name__)
 
@@ -166,14 +171,31 @@ class Exercise:
         arguments, staging = self._as_received((without_tensors(ordered), staging))
         return Case(arguments, positional, [], [], staging)
 
+    @functools.cached_property
+    def _reuses_results(self) -> bool:
+        """A pickled tensor would forget how it was computed."""
+        forms = (m.function for m in self.mistakes if isinstance(m.function, ShortForm))
+        return "torch" not in self.allows and any(form.wants_right for form in forms)
+
     def _answered(self, asked: Case) -> Case:
         case = dataclasses.replace(asked, accepted=[], mistaken=[])
-        accepted = [live_call(case.request).outcome_of(self.function)]
+        right = b""
+
+        def solve(*args: Any, **kwargs: Any) -> Any:
+            """Keep the result for the mistakes that start from it, which would each solve again."""
+            nonlocal right
+            result = self.function(*args, **kwargs)
+            if self._reuses_results:
+                with contextlib.suppress(Exception):  # They do, if it cannot be pickled.
+                    right = pickle.dumps(result)
+            return result
+
+        accepted = [live_call(case.request).outcome_of(solve)]
         if self.accept:
             call = live_call(case.request)
             accepted += map(call.observed, self.accept(*call.args, **call.kwargs))
         case.accepted.extend(map(codec.as_data, accepted))
-        case.mistaken.extend(self.mistaken(mistake, case) for mistake in self.mistakes)
+        case.mistaken.extend(self.mistaken(mistake, case, right) for mistake in self.mistakes)
         return case
 
     def _as_received(self, value: Any) -> Any:

@@ -47,7 +47,22 @@ class ShortForm:
         assert self.solution
         return inspect.signature(self.solution)
 
+    @functools.cached_property
+    def wants_right(self) -> bool:
+        rules = [self.rule] if self.rule else filter(is_rule, self.changes.values())
+        named = any(RIGHT in signature_of(rule).parameters for rule in rules)
+        return named and RIGHT not in self.__signature__.parameters
+
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        def solve() -> Any:
+            assert self.solution
+            copies = copy.deepcopy((args, kwargs))  # The solution may change its arguments.
+            return self.solution(*copies[0], **copies[1])
+
+        return self.given(solve, *args, **kwargs)
+
+    def given(self, right: Callable[[], Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Make the mistake. `right` gives the solution's result for the same arguments."""
         assert self.solution
         call = self.__signature__.bind(*args, **kwargs)
         given = set(call.arguments)
@@ -57,9 +72,7 @@ class ShortForm:
             values = dict(call.arguments)
             wanted = signature_of(rule).parameters
             if RIGHT in wanted and RIGHT not in values:
-                # The solution may change its arguments.
-                copies = copy.deepcopy((args, kwargs))
-                values[RIGHT] = self.solution(*copies[0], **copies[1])  # type: ignore[misc]
+                values[RIGHT] = right()
             # A rule's own default stands in for the solution's.
             names = [n for n, p in wanted.items() if n in given or p.default is p.empty]
             return rule(**{name: values[name] for name in names})

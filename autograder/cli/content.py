@@ -1,6 +1,8 @@
 """Commands on course content: init, release and audit."""
 
+import contextlib
 import gc
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -139,8 +141,7 @@ def release(options: Options) -> None:
                     f"  Blank in exports until you run `sml grade {homework.name}`: {', '.join(stale)}"
                 )
             )
-    if not options.dry_run:
-        sync(course)
+        sync(course, homework.name)
 
 
 def _is_skipped(homework: "Homework", named: bool) -> bool:
@@ -154,11 +155,9 @@ def _is_skipped(homework: "Homework", named: bool) -> bool:
 
 def audit(options: Options) -> int:
     """prove the checks, questions and releases sound"""
-    from autograder.audit.homework import audit_steps
+    from autograder.audit.homework import audit_launcher, audit_steps
     from autograder.authoring.content import all_homeworks, find_homework
-    from autograder.cli.tables import progress_bar
     from autograder.grading.intake import read_folder
-    from autograder.parallel import in_parallel
 
     root = content_root()
     course = current_course() if Path("course.toml").exists() else None
@@ -166,11 +165,18 @@ def audit(options: Options) -> int:
     chosen = [find_homework(name, root) for name in options.homeworks] or all_homeworks(root)
     homeworks = [h for h in chosen if not _is_skipped(h, named=bool(options.homeworks))]
     audits = []
-    for homework in homeworks:
-        released = read_folder(course.path("release", homework.name), []) if course else None
-        audits.append(
-            audit_steps(homework, options.seeds, options.question_seeds, secret, released)
-        )
+    with contextlib.closing(audit_launcher()) as launcher:
+        for homework in homeworks:
+            released = read_folder(course.path("release", homework.name), []) if course else None
+            seeds = options.seeds, options.question_seeds
+            audits.append(audit_steps(homework, launcher, *seeds, secret, released))
+        return _run_audits(homeworks, audits)
+
+
+def _run_audits(homeworks: list["Homework"], audits: list[list[Callable[[], list[str]]]]) -> int:
+    from autograder.cli.tables import progress_bar
+    from autograder.parallel import in_parallel
+
     failed = False
     jobs = [step for steps in audits for step in steps]
     # A homework's first step runs its code, which in a lab fits models for every case.

@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +28,7 @@ class Guesswork:
     kinds: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True)
-class _Try:
+class _Try(NamedTuple):
     """One entry, seen as a guess: its chance of coming off, and whether it did."""
 
     place: Place

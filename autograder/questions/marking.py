@@ -32,7 +32,7 @@ MIXED_ANSWERS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass
 class PartMarking:
     """`withheld` marks right entries that earn nothing.
 
@@ -52,7 +52,7 @@ class PartMarking:
             return self._explain()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Marking:
     """`key` is the right answer nearest to this one. A known slip is one of the `mistakes`."""
 

@@ -35,7 +35,7 @@ def falls_short(statuses: Array) -> Array:
     return (statuses == EntryStatus.WRONG) | (statuses == EntryStatus.PARTLY)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Response:
     """What a student gave for one part, and the right answer that is nearest to it.
 
