@@ -95,7 +95,7 @@ def _forked(width: int, jobs: Sequence[Callable[..., Any]]) -> ProcessPoolExecut
 def _start(jobs: Sequence[Callable[..., Any]]) -> None:
     gc.freeze()  # Looking through what was inherited would copy every page of it.
     _jobs[:] = jobs
-    take_turns(os.getpid())
+    take_turns()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -17,6 +17,7 @@ from autograder.model.result import Detail
 from autograder.model.standing import Standing
 from autograder.parallel import thread_count
 from autograder.sandbox.launchers import Launcher, NoConfinement, open_launcher
+from autograder.sandbox.scheduling import take_turns
 
 _LOG = logging.getLogger("sml")
 
@@ -28,8 +29,8 @@ def draw_student(grader: Grader, standing: Standing, easel: Easel) -> tuple[Atte
         return None
     student = grader.student(standing.student)
     try:
-        add_lines(grader.plan, attempt, student, detail, grader.launcher)
-        draw(grader.plan, attempt, student, detail, easel)
+        sketched = add_lines(grader.plan, attempt, student, detail, grader.launcher)
+        draw(grader.plan, attempt, student, detail, easel, sketched)
     except (UserError, OSError):
         raise
     except Exception as error:  # One submission must not cost the class its pages.
@@ -55,7 +56,7 @@ def draw_class(
             grader.store_detail(standing, *drawn)
         return standing.student
 
-    pool = ThreadPoolExecutor(jobs or thread_count())
+    pool = ThreadPoolExecutor(jobs or thread_count(), initializer=take_turns)
     try:
         for student in pool.map(complete, standings):
             done(student)

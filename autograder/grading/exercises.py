@@ -4,6 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from autograder.grading.calls import (
     MAX_STOPS_AN_EXERCISE,
@@ -72,8 +73,15 @@ def is_run(kind: str, role: str, untouched: bool) -> bool:
     return kind == "code" and role not in ("check", "show") and not stub
 
 
-def open_session(workspace: Workspace, slots: list[Slot], marks_only: bool = False) -> Session:
-    """With `marks_only`, experiments are left out or only sketched where they can be, and flagged."""
+def open_session(
+    workspace: Workspace,
+    slots: list[Slot],
+    figures: Literal["drawn", "sketched", "later"] = "drawn",
+) -> Session:
+    """Unless their `figures` are to be drawn, the experiments that no mark needs are flagged.
+
+    For "later" those are left out, or else only sketched.
+    """
     snapshots, chosen = {}, []
     for position, slot in enumerate(slots):
         role = slot.release.role if slot.release else ""
@@ -81,13 +89,14 @@ def open_session(workspace: Workspace, slots: list[Slot], marks_only: bool = Fal
             snapshots[position] = slot.grade_id
         elif is_run(slot.kind, role, slot.untouched):
             chosen.append(position)
-    if not marks_only:
+    if figures == "drawn":
         return Session(workspace, slots, chosen, snapshots)
     spare = spare_experiments(slots, chosen)
     for position in spare.places:
         slots[position].undrawn = True
-    if spare.share_state:
-        return Session(workspace, slots, chosen, snapshots, sketched=spare.places)
+    if spare.share_state or figures == "sketched":
+        once = frozenset() if spare.share_state else spare.places
+        return Session(workspace, slots, chosen, snapshots, sketched=spare.places, once=once)
     chosen = [position for position in chosen if position not in spare.places]
     return Session(workspace, slots, chosen, snapshots, sources=setup_without_pyplot(slots, chosen))
 

@@ -23,6 +23,9 @@ _KEPT_PICTURES = 1000
 _MOST_SKETCHES = 4
 _NOT_REACHED = CellRun([Output("error", "The notebook was stopped before this cell.")])
 
+# By notebook and position, what cells did in a run that took sketches in place of figures.
+Sketched = dict[str, dict[int, CellRun]]
+
 
 class Easel:
     """Draws each sketch once, in a child that holds nothing else.
@@ -51,22 +54,36 @@ class _Picture:
         self.run: CellRun | None = None
 
 
-def draw(plan: Plan, attempt: Attempt, student: Student, detail: Detail, easel: Easel) -> None:
+def draw(
+    plan: Plan,
+    attempt: Attempt,
+    student: Student,
+    detail: Detail,
+    easel: Easel,
+    sketched: Sketched | None = None,
+) -> None:
     """Give the undrawn cells of a result's detail their outputs."""
     if not detail.undrawn:
         return
     found = find_notebooks(attempt.files, plan.release.notebooks, easel.launcher.profile.limits)
     notebook = next(iter(found.notebooks.values()), None)
     given = plan.given_files(plan.origin(notebook)) if notebook else plan.release.files
-    for cells in detail.cells.values():
-        for position, run in run_experiments(cells, found.files | given, student, easel).items():
+    for name, cells in detail.cells.items():
+        known = (sketched or {}).get(name)
+        for position, run in run_experiments(
+            cells, found.files | given, student, easel, known
+        ).items():
             cells[position].outputs, cells[position].undrawn = autograded.outputs_of(run), False
 
 
 def run_experiments(
-    cells: list[RunCell], files: Files, student: Student, easel: Easel
+    cells: list[RunCell],
+    files: Files,
+    student: Student,
+    easel: Easel,
+    runs: dict[int, CellRun] | None = None,
 ) -> dict[int, CellRun]:
-    """Run a notebook as far as its last undrawn cell, and return what each undrawn one did."""
+    """Return what each undrawn cell does. Unless `runs` has them all, run as far as the last."""
     wanted = [position for position, cell in enumerate(cells) if cell.undrawn]
     chosen = [
         position
@@ -75,7 +92,8 @@ def run_experiments(
     ]
     slots = [Slot(cell.kind, cell.source) for cell in cells]
     run = functools.partial(_run, easel.launcher, files, student.ids[0], slots, chosen)
-    runs = run(sketched=frozenset(wanted))
+    if not runs or not runs.keys() >= set(wanted):
+        runs = run(sketched=frozenset(wanted))
     if not all(_paint(runs[position], easel) for position in wanted if position in runs):
         runs = run()
     return {position: runs.get(position, _NOT_REACHED) for position in wanted}

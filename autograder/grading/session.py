@@ -117,7 +117,7 @@ class Session:
     With `interrupting`, a cell that is out of time keeps what it has done so far, as in Jupyter.
     Without it, each statement stands alone: one that fails or hangs costs the others nothing.
     The `sketched` cells give sketches in place of figures, unless one of them cannot.
-    `sources` are run in place of some slots' own.
+    `sources` are run in place of some slots' own. Later children go without the cells run `once`.
     `time_of_cells` is how long the cells took when they last ran.
     `doubt` is set once a step has been given up that the student's code may not have stopped.
     """
@@ -131,9 +131,10 @@ class Session:
         interrupting: bool = False,
         sketched: frozenset[int] = frozenset(),
         sources: dict[int, str] | None = None,
+        once: frozenset[int] = frozenset(),
     ) -> None:
         self._sources = {position: slots[position].source for position in chosen} | (sources or {})
-        self._interrupting, self._sketched = interrupting, sketched
+        self._interrupting, self._sketched, self._once = interrupting, sketched, once
         self._overrun: TimedOut | None = None
         self._abandoned = ""
         self.doubt = ""
@@ -186,6 +187,7 @@ class Session:
             if not self._reported and not self._interrupting:
                 self._note_errors(runs)
             self.runs, self._reported = runs | self.runs, True
+            self._extents |= dict.fromkeys(self._once, Extent.NOTHING)
         return self._channel
 
     def ask(self, commands: list[Command], seconds: float) -> Iterator[bytes]:

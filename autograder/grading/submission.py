@@ -146,7 +146,7 @@ class _NotebookGrading:
             code = [position for position, slot in enumerate(slots) if slot.runs_in_place]
             session = Session(workspace, slots, code, interrupting=True)
         else:
-            session = open_session(workspace, slots, marks_only=True)
+            session = open_session(workspace, slots, figures="later")
         with contextlib.closing(session):
             session.run_cells()
             for position, run in session.runs.items():

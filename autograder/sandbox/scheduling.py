@@ -5,10 +5,10 @@ import os
 import sys
 
 
-def take_turns(pid: int) -> None:
-    """Have a process, and those that it starts, wait for a core on waking rather than seize one.
+def take_turns(pid: int = 0) -> None:
+    """Have a process, or else this thread, wait for a core on waking rather than seize one.
 
-    A judge and its child would otherwise interrupt each other at every reply.
+    A judge and its child would otherwise interrupt each other at every reply. Forks inherit this.
     """
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # Some containers refuse, which only costs time.
