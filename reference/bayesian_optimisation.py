@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import ndtr
 
 from reference.arguments import (
@@ -134,6 +133,8 @@ def maximise_acquisition(
     An acquisition has a local maximum in nearly every gap between readings, so one start is
     seldom enough. `acquisition` takes points as rows, and returns one score for each.
     """
+    from scipy.optimize import minimize
+
     if (low > high).any():
         raise ValueError("low must not exceed high")
     bounds = np.column_stack([low, high])

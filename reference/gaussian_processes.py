@@ -7,7 +7,6 @@ is a new reading, not f itself. Logarithms are natural.
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from scipy.optimize import minimize
 
 from reference.arguments import NON_NEGATIVE, POSITIVE, Array, Matrix, Reals, Vector, checked
 from reference.clustering import squared_distances
@@ -165,6 +164,8 @@ def fit_hyperparameters(X: Matrix, y: Vector, starts: Matrix) -> tuple[Vector, f
     """
     if starts.shape[1] != 5 or (starts <= 0).any():
         raise ValueError("each start must be 5 positive numbers: theta, then the noise variance")
+    from scipy.optimize import minimize
+
     distances, inner, identity = squared_distances(X, X), X @ X.T, np.eye(len(y))
 
     def loss(logs: Vector) -> tuple[float, Vector]:

@@ -9,7 +9,6 @@ hinge loss, with C = 1 / (n lam). The multipliers alpha belong to this second fo
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog, minimize
 
 from reference.arguments import (
     FINITE,
@@ -120,6 +119,8 @@ def solve_dual(K: Matrix, y: Vector, C: float) -> Vector:
         (n,), not multiplied by y. In every checked case the maximiser is unique, and each entry
         must be within 0.001 of it.
     """
+    from scipy.optimize import minimize
+
     solution = minimize(
         lambda alpha: -dual_objective(K, y, alpha),
         np.zeros(len(y)),
@@ -286,6 +287,8 @@ def hard_margin(
     K: Matrix, y: Vector, tol: float = 1e-9, max_steps: int = 200_000
 ) -> tuple[Vector, float]:
     """Return (alpha, offset) of the widest margin with no slack. The classes must be separable."""
+    from scipy.optimize import linprog
+
     # The dual of inseparable data is unbounded, so first ask whether any separator exists.
     design = y[:, None] * np.column_stack([K / (np.abs(K).max() or 1), np.ones(len(y))])
     if not linprog(np.zeros(len(y) + 1), -design, -np.ones(len(y)), bounds=(None, None)).success:

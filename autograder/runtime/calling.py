@@ -12,6 +12,7 @@ from typing import Any
 
 from autograder.runtime import codec
 from autograder.runtime.bans import Watch, loaded
+from autograder.runtime.carried import CannotCarry
 from autograder.runtime.cases import Failure
 from autograder.runtime.comparisons import Close, Difference
 from autograder.runtime.memory import PeakMemory
@@ -87,6 +88,10 @@ def banned(shortcut: str) -> Failure:
 
 def differ(arguments: list[Any], request: str) -> bool:
     """Allow for rounding: a finite difference may nudge an entry, and then nudge it back."""
+    if '{"record":' in request and '{"carried":' not in request:
+        with contextlib.suppress(CannotCarry):  # The call has put its own code among them.
+            if codec.dumps(arguments, records=True) == request:
+                return False
     if (after := codec.dumps(arguments)) == request or after == (before := _as_plain_data(request)):
         return False
     return Close(1e-12, 1e-12).difference(codec.loads(after), codec.loads(before), {}) is not None

@@ -66,7 +66,8 @@ def warm_up(profile: Profile) -> Shell:
     # Marking our own homeworks seldom draws, so there the launcher says when a plot is coming.
     later = ("matplotlib",) if profile.inert_checks else ()
     modules = [name for name in profile.preload if not name.startswith(later)]
-    child.preload(["numpy.random", "numpy.testing", *modules])
+    # NumPy imports the last three when it first opens a file.
+    child.preload(["numpy.random", "numpy.testing", *modules, "bz2", "gzip", "lzma"])
     _use_once(shell, ["torch"] if profile.inert_checks else list(_FIRST_USES))
     for source in ("1", "1 / 0"):
         shell.run(source)
