@@ -40,3 +40,27 @@ def test_each_form_and_its_simulated_student_give_the_same(function, expected):
 def test_a_misspelt_argument_is_named():
     with pytest.raises(TypeError, match="names scael, which is not a parameter of shifted"):
         in_full(with_arguments(scael=1))
+
+
+@pytest.mark.parametrize("picklable, calls_a_case", [(True, 1), (False, 3)])
+def test_mistakes_share_the_right_result_but_cannot_spoil_it(picklable, calls_a_case):
+    calls = []
+
+    class Local(list):
+        pass
+
+    def doubled(x):
+        calls.append(x)
+        return ([] if picklable else Local()).__iadd__([x, 2 * x])
+
+    def emptied(right):
+        right.clear()
+        return right
+
+    mistakes = [Mistake("a", emptied, ""), Mistake("b", lambda right: right[::-1], "")]
+    exercise = Exercise(doubled, lambda rng: ({"x": x} for x in (1, 2)), mistakes=mistakes)
+    cases = exercise.suite(0).cases
+    assert [(c.accepted, c.mistaken) for c in cases] == [
+        ([[x, 2 * x]], [[], [2 * x, x]]) for x in (1, 2)
+    ]
+    assert len(calls) == 2 * calls_a_case

@@ -10,12 +10,15 @@ from PIL import Image
 
 from autograder.course.record import Record
 from autograder.grading import figures
+from autograder.grading.session import Session, Workspace
 from autograder.model.attempt import Student
 from autograder.model.result import RunCell
+from autograder.notebooks.reading import Slot
 from autograder.plugins.formgrader import ForMarkers
 from autograder.sandbox.launchers import open_launcher
 from autograder.sandbox.profile import Limits, Profile
-from tests.support import TOY
+from autograder.sandbox.sketches import SKETCH
+from tests.support import TOY, auto_marks
 
 SETUP = "import numpy as np\nimport matplotlib.pyplot as plt"
 EXPERIMENT = """
@@ -104,6 +107,42 @@ def test_what_one_student_does_to_matplotlib_reaches_no_other(easel):
 def test_a_cell_that_cannot_be_sketched_draws_for_itself(easel, experiment):
     outputs = drawn(easel, SQUARE, experiment)
     assert outputs and outputs == run_in_place(easel, SQUARE, experiment)
+
+
+@pytest.mark.parametrize(
+    "ending, kinds", [("plt.show()", [SKETCH]), ("print(len(plt.gca().lines))", ["", "image/png"])]
+)
+def test_a_session_that_cannot_sketch_starts_again_and_counts_nothing_twice(easel, ending, kinds):
+    sources = [f"{SETUP}\nruns = []", f"runs.append(1)\nplt.plot([1])\n{ending}", "len(runs)"]
+    slots = [Slot("code", source) for source in sources]
+    with (
+        contextlib.closing(Workspace(easel.launcher, {})) as workspace,
+        contextlib.closing(
+            Session(workspace, slots, [0, 1, 2], sketched=frozenset([1]))
+        ) as session,
+    ):
+        session.run_cells()
+    assert [output.image_type for output in session.runs[1].outputs] == kinds
+    assert session.runs[2].number == "1.0"
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "plt.figure(figsize=(1, 1))",
+        "def draw(): plt.close()\ndraw()",
+        "eval('plt').close()",
+        "from matplotlib import pyplot\nassert pyplot is globals()['plt']",
+    ],
+)
+def test_code_that_needs_pyplot_has_it_during_marking(toy, desk, own):
+    answers = toy.answers("ann")
+    answers["centre"] = answers["centre"].replace("return", "needs_pyplot()\n    return", 1)
+    body = "".join(f"\n    {line}" for line in own.splitlines())
+    answers["centre"] += f"\n\ndef needs_pyplot():{body}"
+    toy.submit("ann", toy.notebook(answers))
+    desk.sml("grade", TOY)
+    assert auto_marks(toy.course.root)["ann"]["check_centre"] == 1
 
 
 def autograded(toy, student="ann"):

@@ -11,6 +11,7 @@ from autograder.course.profiles import make_profile
 from autograder.course.record import Record
 from autograder.grading.calls import RemoteFunction
 from autograder.grading.lines import add_lines
+from autograder.grading.session import Workspace
 from autograder.sandbox.launchers import open_launcher
 from tests.support import TOY, replace_in
 
@@ -102,6 +103,16 @@ def test_the_feedback_has_the_line_that_grading_left(priced, desk):
     )
     record = Record(priced.course, TOY)
     assert record.standings()["ann"] == before and not record.detail(before).incomplete
+
+
+def test_one_child_finds_the_line_and_runs_the_experiment(priced, desk, monkeypatch):
+    desk.sml("grade", TOY)
+    started, child = [], Workspace.child
+    monkeypatch.setattr(Workspace, "child", lambda self: started.append(1) or child(self))
+    desk.sml("feedback", TOY)
+    text = autograded(priced).read_text()
+    assert "Look at line 2" in text and "data: " in text and "has not been run yet" not in text
+    assert started == [1]
 
 
 def test_grading_with_figures_leaves_no_line(priced, desk):

@@ -18,9 +18,12 @@ from autograder.grading.session import Session, Workspace
 from autograder.grading.verdicts import verdict_from
 from autograder.notebooks.reading import Slot
 from autograder.runtime import codec
+from autograder.runtime.callables.games import Nim
+from autograder.runtime.calling import CHANGED, invoke
+from autograder.runtime.cases import Case
 from autograder.runtime.cells import nodes_in, parse
-from autograder.runtime.comparisons import Close, Difference
-from autograder.runtime.comparisons.base import matching_arrays
+from autograder.runtime.comparisons import Close
+from autograder.runtime.comparisons.base import raised_by
 from autograder.runtime.faults.widening import may_lack_precision, widen
 from autograder.runtime.reach import _globals_read, _with_inner
 from autograder.sandbox.shell import _Transformer
@@ -116,20 +119,65 @@ def test_a_kept_verdict_is_not_changed_by_its_user(public):
     assert verdict_from(public, [b"[1", *answers[1:]]).failure.kind == "raised"
 
 
-numbers = st.sampled_from([0.0, 1.0, 1 + 1e-7, 1 + 1e-5, 1e-10, -1.0, np.inf, -np.inf, np.nan])
+numbers = st.sampled_from(
+    [
+        0.0,
+        1.0,
+        1 + 1e-7,
+        1 + 1e-5,
+        1e-10,
+        -1.0,
+        np.inf,
+        -np.inf,
+        np.nan,
+        0,
+        1,
+        10**7,
+        10**7 + 1,
+        True,
+        False,
+    ]
+)
+forms = st.sampled_from(
+    [
+        lambda x: x,
+        np.array,
+        np.atleast_1d,
+        np.atleast_2d,
+        lambda x: np.full(2, x),
+        lambda x: np.full(0, x),
+    ]
+)
 
 
-@given(numbers, numbers, st.sampled_from([float, np.atleast_1d]), st.sampled_from([0.0, 1e-9]))
-@settings(max_examples=300, derandomize=True)
-def test_the_quick_comparison_agrees_with_the_full_one(yours, expected, form, atol):
-    close, pair = Close(atol=atol), (form(yours), form(expected))
-    try:
-        with np.errstate(all="ignore"):
-            close.require_arrays(*matching_arrays(*pair))
-    except Difference:
-        assert close.difference(*pair, {})
-    else:
-        assert close.difference(*pair, {}) is None
+@given(numbers, numbers, forms, forms, st.sampled_from([0.0, 1e-9]))
+@settings(max_examples=1500, derandomize=True)
+def test_the_quick_comparison_agrees_with_the_full_one(yours, expected, form, wanted, atol):
+    close, pair = Close(atol=atol), (form(yours), wanted(expected))
+    with np.errstate(all="ignore"):
+        full = raised_by(close._require_in_full, *pair, {})
+    quick = close.difference(*pair, {})
+    assert (quick and quick.message) == (full and full.message)
+
+
+def test_a_difference_in_a_tuple_is_explained_when_it_is_read():
+    close, expected = Close(), (np.ones(2), 2.0)
+    assert "another order" in close.difference(expected[::-1], expected, {}).message
+    wrong = close.difference((np.array([1.0, 3.0]), 2.0), expected, {})
+    assert wrong.message.startswith("In ") and wrong.wrong.tolist() == [False, True]
+
+
+def test_an_argument_beside_a_record_is_still_watched_for_changes():
+    request = Case({"game": Nim(2), "tree": {(): 1}}, 2, [], []).request
+    changes = [
+        lambda tree: None,
+        lambda tree: tree.clear(),
+        lambda tree: tree.update(f=lambda: request),
+    ]
+    outcomes = [
+        invoke({"f": lambda game, tree, c=c: c(tree)}, "f", request, (), True) for c in changes
+    ]
+    assert outcomes == ["null", CHANGED, CHANGED]
 
 
 @pytest.mark.parametrize(
@@ -160,9 +208,9 @@ def test_running_the_cells_again_uses_none_of_the_students_time(examine):
     def restart_twice(session):
         for _ in range(2):
             session.run_cells()
-            spent.append(session._time_spent())
+            spent.append(session.time_spent())
             session.restart()
-            spent.append(session._time_spent())
+            spent.append(session.time_spent())
 
     examine(restart_twice, extremes="import time; time.sleep(0.22)")
     assert spent[0] > 0 and spent[2] > 0 and spent[1] == spent[3] == 0

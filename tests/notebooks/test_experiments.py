@@ -1,10 +1,14 @@
+from types import SimpleNamespace
+
 import pytest
 
 from autograder.authoring.content import all_homeworks
 from autograder.authoring.notebook import build_solutions
+from autograder.course.profiles import foresee_imports
 from autograder.model.cells import ReleaseCell
-from autograder.notebooks.experiments import spare_experiments
+from autograder.notebooks.experiments import setup_without_pyplot, spare_experiments
 from autograder.notebooks.reading import Slot
+from tests.support import TOY
 
 GIVEN = "noise = np.random.default_rng(0)\n\ndef jitter(x):\n    return x + noise.normal()"
 EXPERIMENT = """
@@ -83,3 +87,31 @@ def test_the_solutions_need_no_experiment(homework):
             slots.append(Slot("code", source, released))
     guarded = {place for place, slot in enumerate(slots) if "check.ready(" in slot.source}
     assert guarded and spare_experiments(slots, list(range(len(slots)))).places == guarded
+
+
+@pytest.mark.parametrize(
+    "own, is_left_out",
+    [
+        ("import math\nfrom scipy import linalg\nfrom autograder.runtime import callables", True),
+        ("def f(x):\n    plt.plot(x)", False),
+        ("import pandas", False),
+        ("globals()['plt']", False),
+        ("%matplotlib inline", False),
+    ],
+)
+def test_pyplot_is_left_out_only_if_no_cell_could_miss_it(own, is_left_out):
+    setup = "import matplotlib.pyplot as plt\nimport numpy as np"
+    released = ReleaseCell("code", setup, metadata={"sml": {"role": "setup"}})
+    sources = setup_without_pyplot([Slot("code", setup, released), Slot("code", own)], [0, 1])
+    assert sources == ({0: "\nimport numpy as np"} if is_left_out else {})
+
+
+def test_scipy_is_foreseen_from_imports_and_not_from_prose(toy):
+    cells = {
+        "centre": "from scipy.linalg import solve\nimport scipy.special",
+        "written_why": "scipy.stats",
+    }
+    toy.submit("ann", toy.notebook(cells))
+    expected = []
+    foresee_imports(SimpleNamespace(expect=expected.append), toy.course, TOY, None)
+    assert expected == ["scipy.linalg\nscipy.special"]

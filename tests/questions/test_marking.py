@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.authoring.content import find_question
+from autograder.authoring.content import find_homework, find_question
 from autograder.questions import Variant, choice, numbers, ordering, subset, wording
 from autograder.questions.answers.base import EntryStatus
 from autograder.questions.marking import GUESSED, MIXED_ANSWERS, NO_WORK_SHOWN, mark
@@ -20,6 +20,13 @@ RIGHT, FOLLOWED, WRONG = EntryStatus.RIGHT, EntryStatus.FOLLOWED, EntryStatus.WR
 @functools.cache
 def draw(name, seed):
     return find_question(name).variant(seed)
+
+
+def nearly_singular_equations():
+    """Rounding moves the solution of these Bellman equations a long way."""
+    parts = find_homework("hw14").module("questions_bellman").equation_parts
+    key = np.array([[0.92, -0.32, 4.4], [-0.2, 0.2, 1]])
+    return Variant("", parts(key, np.array([10, 15]), ("A", "B")), "")
 
 
 def only(part):
@@ -94,7 +101,7 @@ def test_adding_up_an_invented_table_earns_nothing():
 
 
 def test_rounded_elimination_is_right_but_one_wrong_value_is_not():
-    variant = draw("bellman_equations", 2)
+    variant = nearly_singular_equations()
     assert mark(variant, variant.key | {"values": [10.02, 15.05]}).fraction == 1
     assert mark(variant, variant.key | {"values": [10.5, 15]}).statuses["values"][0] == WRONG
 
@@ -197,7 +204,7 @@ def test_a_step_on_the_questions_data_follows_from_any_number_of_slips():
 
 
 def test_equations_that_were_multiplied_through_may_be_solved_with_rounding():
-    variant = draw("bellman_equations", 2)
+    variant = nearly_singular_equations()
     answer = {"equations": 100 * variant.key["equations"], "values": [10.1, 15.12]}
     assert mark(variant, answer).fraction == 1
 
