@@ -115,7 +115,8 @@ class Examiner:
 
     The first round is short for a function that passes its screen, and for one that leans on a
     wrong helper or on one that gives lists for arrays. If feedback turns out to need more of it,
-    that is done in a new child.
+    that is done in a new child. One that fails in public with a wrong helper gets the graded cases
+    with that helper only if it fails with the solution's too.
 
     With `lines_later`, the code is not searched or watched where that could not move the mark.
     """
@@ -149,9 +150,11 @@ class Examiner:
             suspects = [n for n, views in public.items() if not any(v.verdict.right for v in views)]
             public[name] = self._try_public(name, suspects)
             self._unlike += [name] if lacks_arrays(public[name][0]) else []
-        graded = {name: self._try_graded(views) for name, views in public.items()}
+        graded: dict[str, Tried] = {}
         failed: list[str] = []
-        for name, tried in graded.items():
+        for name, views in public.items():
+            views[0].deferred = self._leans_on(failed, views)
+            graded[name] = tried = views[0] if views[0].deferred else self._try_graded(views)
             if tried.verdict.attempted and not tried.verdict.right:
                 tried.verdict.failed_helpers = [n for n in failed if n in tried.function.view.uses]
             failed += [] if tried.verdict.right else [name]
@@ -232,6 +235,18 @@ class Examiner:
             evidence.sighting = function.watch(public, example.failing)
         return evidence
 
+    def _leans_on(self, failed: list[str], views: list[Tried]) -> bool:
+        """Tell whether a function fails in public with a wrong helper, so the solution's goes first.
+
+        A helper that the notebook lacks could not be taken away again afterwards.
+        """
+        verdict, view = views[0].verdict, views[0].function.view
+        helpers = set(failed).intersection(view.uses)
+        wrong = len(views) == 1 and verdict.attempted and not verdict.right
+        return bool(
+            wrong and self.checks.solutions and helpers and helpers.isdisjoint(view.undefined)
+        )
+
     def _try_graded(self, views: list[Tried]) -> Tried:
         """Return the view that does best."""
         for tried in views:
@@ -281,6 +296,10 @@ class Examiner:
     def _settle(self, own: Tried) -> Judged:
         name, retry = own.function.name, self._retried(own)
         if not (retry and retry.verdict.right):
+            if own.deferred:
+                helpers = own.verdict.failed_helpers
+                self._try_graded([own])
+                own.verdict.failed_helpers = [] if own.verdict.right else helpers
             retry = self._excused(own) or retry
         if retry and retry.verdict.right:
             tried, explained, (diagnosis, earned) = retry, retry, self._assess(retry)

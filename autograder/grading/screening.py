@@ -8,13 +8,19 @@ from autograder.grading.verdicts import Answer
 from autograder.runtime.cases import Suite
 from autograder.runtime.judge import difference_of
 
+# A case so many times the size of the middling one costs a class more than it spares the few who fail it.
+_MOST_GROWTH = 10
+
 
 def _with_cases(suite: Suite, indices: Iterable[int]) -> Suite:
     return dataclasses.replace(suite, cases=[suite.cases[index] for index in indices], free=0)
 
 
 class Screen:
-    """A middling case, and the smallest that shows each known mistake which no other one does."""
+    """A middling case, and the smallest that shows each known mistake which no other one does.
+
+    A mistake that only a very large case shows, such as an underflow, is left to the graded cases.
+    """
 
     def __init__(self, public: Suite) -> None:
         def shows(index: int, mistake: int) -> bool:
@@ -22,11 +28,13 @@ class Screen:
             return difference_of(public, case, case.mistaken[mistake]) is not None
 
         everything = range(len(public.cases))
-        chosen = {0, len(everything) // 2}
+        chosen = {0, middle := len(everything) // 2}
+        largest = _MOST_GROWTH * len(public.cases[middle].request)
+        small = [index for index in everything if len(public.cases[index].request) <= largest]
         # An exercise that is marked by a score names its mistakes, but holds no outputs of theirs.
         for mistake in range(len(public.cases[0].mistaken)):
             if not any(shows(index, mistake) for index in chosen):
-                chosen.add(next((index for index in everything if shows(index, mistake)), 0))
+                chosen.add(next((index for index in small if shows(index, mistake)), 0))
         self.indices = sorted(chosen)
         self.suite = _with_cases(public, self.indices)
         # The cases up to a failing one hold the smallest that fails.

@@ -20,6 +20,7 @@ class Tried:
 
     It is `exemplified` if it has the smallest failing one all the same.
     With `for_lists`, a helper was replaced because of the form of its results alone.
+    If it is `deferred`, its verdict is that of the public cases until a graded one is needed.
     """
 
     function: RemoteFunction
@@ -27,6 +28,7 @@ class Tried:
     shown: bool = False
     exemplified: bool = False
     for_lists: bool = False
+    deferred: bool = False
 
     @property
     def verdict(self) -> Verdict:
