@@ -9,7 +9,7 @@ from autograder.runtime.cases import Suite
 from autograder.runtime.judge import difference_of
 
 # A case so many times the size of the middling one costs a class more than it spares the few who fail it.
-_MOST_GROWTH = 10
+_MOST_GROWTH = 15
 
 
 def _with_cases(suite: Suite, indices: Iterable[int]) -> Suite:

@@ -33,6 +33,8 @@ _SECONDS_WHEN_SPENT = 2.0
 _OVERTIME_SECONDS = 120
 _ESSENTIAL_OUTPUT = 2000
 _DATA_SET = 4 * MB
+# These only look at the notebook's names, so its files need no count after them.
+_PASSIVE = ("view", "denied", "read")
 _PROGRAMS = (b"#!", b"\x7fELF")
 
 
@@ -287,7 +289,7 @@ class Session:
                     if not (self._interrupting and self._running[0] == "cell"):
                         raise
                     reply, self._overrun = channel.interrupt(stop), stop
-                if not left:
+                if not left and (self._one_at_a_time or any(c[0] not in _PASSIVE for c in batch)):
                     channel.check_use(thoroughly=self._one_at_a_time)
                 yield reply
 

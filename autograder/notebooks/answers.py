@@ -1,5 +1,6 @@
 """Which of a notebook's text is the answer to an item, so that a manual mark can belong to it."""
 
+import functools
 import re
 from collections import defaultdict
 
@@ -21,6 +22,7 @@ class Answers:
         self._signs = signs_elsewhere(slots, others)
         self._modules = digest(*sorted(d for name, d in own_files.items() if name.endswith(".py")))
         self._by_id = {slot.grade_id: slot for slot in slots}
+        self._words = functools.cache(lambda text: set(_WORD.findall(text)))
         self._binding: dict[str, list[str]] = defaultdict(list)
         for slot in self._own():
             for names in _BINDING.findall(slot.source) if slot.kind == "code" else ():
@@ -46,20 +48,20 @@ class Answers:
         if slot and slot.kind != "code":
             return digest(text)
         test = self._by_id.get(item.cell)
-        used = self._used(f"{item.answer_cell} {text} {test.source if test else ''}")
+        used = self._used(item.answer_cell, text, test.source if test else "")
         return digest(text, sorted(used), self._modules)
 
     def _own(self) -> list[Slot]:
         return [s for s in self._slots if not (s.untouched or (s.release and s.release.locked))]
 
-    def _used(self, text: str) -> set[str]:
+    def _used(self, *texts: str) -> set[str]:
         found: set[str] = set()
         seen: set[str] = set()
-        pending = [text]
+        pending = list(texts)
         while pending:
-            for word in set(_WORD.findall(pending.pop())) - seen:
+            for word in self._binding.keys() & self._words(pending.pop()) - seen:
                 seen.add(word)
-                pending += (fresh := set(self._binding.get(word, ())) - found)
+                pending += (fresh := set(self._binding[word]) - found)
                 found |= fresh
         return found
 

@@ -29,13 +29,10 @@ from autograder.runtime.cells import valid_part
 from autograder.sandbox.denials import Denial, Denials
 from autograder.sandbox.outputs import IMAGE_TYPES, Outputs, ProgramOutput, Stream
 from autograder.sandbox.profile import INSTALLER, Profile
-from autograder.sandbox.statements import Extent, chosen_statements
+from autograder.sandbox.statements import Extent, chosen_statements, only_defines
 
 _TRACEBACK_FRAMES = 8
 _MESSAGE_CHARS = 600
-# Cells that give no output and can be run twice: functions with their imports, or a typed answer.
-_OTHER_STATEMENT = re.compile(r"(?m)\A\s|^(?![\s#)]|def |\Z|(?:import|from) [\w., ]+$)")
-_TYPED_ANSWER = re.compile(r'(?:#.*\n)*+\w+ = r?"""(?:[^"]++|"(?!""))*+"""\s*')
 _MAY_BE_MAGIC = re.compile(r"(?m)\?|^[^\S\n]*[!%,;/]|=[^\S\n]*[!%]|\r|\f")
 
 
@@ -126,8 +123,7 @@ class Shell(InteractiveShell):
 
     def _define(self, source: str) -> ExecutionResult | None:
         """Run a cell that only defines, in a third of IPython's time. Leave any trouble to IPython."""
-        plain = not _OTHER_STATEMENT.search(source) or _TYPED_ANSWER.fullmatch(source)
-        if not (plain and source and self.history_manager) or self.ast_transformers:
+        if not (source and only_defines(source) and self.history_manager) or self.ast_transformers:
             return None
         source = source if source.endswith("\n") else f"{source}\n"
         try:

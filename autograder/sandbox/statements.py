@@ -1,12 +1,19 @@
 """Which statements of a cell to run, once the whole cell has hung or crashed."""
 
 import ast
+import re
 import enum
 from collections.abc import Collection
 
 from autograder.runtime.cells import names_in
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+_OTHER_STATEMENT = re.compile(r"(?m)\A\s|^(?![\s#)]|def |\Z|(?:import|from) [\w., ]+(?:#.*)?$)")
+_TYPED_TEXT = re.compile(
+    r"""(?:#.*\n)*+\w+ = (?:r?"{3}(?:[^"]++|"(?!""))*+"{3}|"[^"\\\n]*"|'[^'\\\n]*')\s*"""
+)
+_SET_UP = re.compile(r"import sys\n(?:.*\n)*check = open_checks\([^;\n]*\)\s*")
 
 
 class Extent(enum.IntEnum):
@@ -45,3 +52,13 @@ def chosen_statements(
 def _globals_read(function: ast.FunctionDef) -> set[str]:
     parameters = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
     return names_in(function) - names_in(function, ast.Store) - parameters
+
+
+def only_defines(source: str) -> bool:
+    """Tell whether a cell shows no value and can be run twice.
+
+    Such are functions with their imports, a typed answer or id, and a homework's set-up.
+    """
+    if not _OTHER_STATEMENT.search(source):
+        return True
+    return bool(_TYPED_TEXT.fullmatch(source) or _SET_UP.fullmatch(source))

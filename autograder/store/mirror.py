@@ -55,13 +55,9 @@ def read_rows(
 ) -> dict[str, Rows]:
     """Return the rows of all who have any, or of one student, in order of id."""
     submitted, notebooks = t.submitted_assignment, t.submitted_notebook
-    chosen = submitted.c.assignment_id == assignment.id
-    if student is not None:
-        chosen &= submitted.c.student_id == student
-    found = {
-        row.student_id: Rows(row.timestamp, row.extension)
-        for row in db.execute(submitted.select().where(chosen).order_by(submitted.c.student_id))
-    }
+    owner = {"assignment_id": assignment.id} | ({} if student is None else {"student_id": student})
+    query = lookup(submitted, ("student_id", "timestamp", "extension"), *owner, order="student_id")
+    found = {who: Rows(time, extension) for who, time, extension in db.execute(query, owner)}
     if not found:
         return {}
     places = {
@@ -76,7 +72,7 @@ def read_rows(
             sa.select(submitted.c.student_id, table.c.cell_id, *columns)
             .join_from(submitted, notebooks, notebooks.c.assignment_id == submitted.c.id)
             .join(table, table.c.notebook_id == notebooks.c.id)
-            .where(chosen)
+            .where(*(submitted.c[name] == value for name, value in owner.items()))
         )
 
     scores = (t.grade.c[name] for name in Scores._fields)
