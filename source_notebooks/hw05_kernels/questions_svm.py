@@ -225,16 +225,17 @@ def hinge_slacks(rng: Generator) -> Variant | None:
 
 def draw_optimum(rng: Generator) -> tuple[Matrix, Vector, Vector, Fraction] | None:
     """Build a soft-margin optimum backwards: two on the edges, two at the limit, one at 0."""
-    theta, offset = rng.choice([-2, -1, 1, 2], 2), rng.choice([-2, -1, 1, 2])
-    C = int(rng.choice([2, 4]))  # In halves, as are the multipliers.
+    theta, offset = rng.choice([-1, 1], 2), rng.choice([-2, -1, 1, 2])
+    C = int(rng.choice([4, 6]))  # In halves, as are the multipliers.
     y = np.array([1, -1, 1, -1, rng.choice([-1, 1])])
-    alpha = np.array([*[rng.integers(1, C)] * 2, C, C, 0])
+    # At an optimum, |θ|² is the sum of each multiplier times its margin. Those at C lie at margin 0.
+    alpha = np.array([theta @ theta, theta @ theta, C, C, 0])
     grid = np.indices((7, 7)).reshape(2, -1).T - 3
     z = y[:, None] * (grid @ theta + offset)
-    allowed = [z[0] == 1, z[1] == 1, abs(z[2] + 0.5) < 1, abs(z[3] + 0.5) < 1, z[4] > 1]
+    allowed = [z[0] == 1, z[1] == 1, z[2] == 0, z[3] == 0, z[4] > 1]
     if not all(mask.any() for mask in allowed):
         return None
-    draws = np.stack([rng.choice(grid[mask], 200) for mask in allowed], axis=1)
+    draws = np.stack([rng.choice(grid[mask], 60) for mask in allowed], axis=1)
     for X in draws[((alpha * y) @ draws == 2 * theta).all(axis=1)]:
         if len(set(map(tuple, X))) == 5:
             order = rng.permutation(5)

@@ -68,15 +68,17 @@ def has_tie(values: Matrix) -> bool:
 )
 def kmeans_iteration(rng: Generator) -> Variant | None:
     drawn = grid_points(rng, 8, 7)
-    X, start = exact(drawn[:6]), exact(drawn[6:])
     before = clustering.squared_distances(drawn[:6], drawn[6:]).astype(int)
     labels = before.argmin(axis=1)
     sizes = np.bincount(labels, minlength=2)
     if has_tie(before) or sizes.min() < 2:
         return None
+    if any((2 * drawn[:6][labels == z].sum(axis=0) % sizes[z]).any() for z in range(2)):
+        return None  # The new centroids must be in halves.
+    X, start = exact(drawn[:6]), exact(drawn[6:])
     centroids = clustering.update_centroids(X, labels, start)
     after = clustering.squared_distances(X, centroids)
-    if (2 * centroids % 1).any() or has_tie(after) or (centroids == start).all(axis=1).any():
+    if has_tie(after) or (centroids == start).all(axis=1).any():
         return None
     own, loss = after[np.arange(6), labels], clustering.kmeans_loss(X, labels, centroids)
     movers = np.flatnonzero(after.argmin(axis=1) != labels)
