@@ -12,7 +12,7 @@ from reference.arguments import Matrix
 
 # (n, d, k) all differ, so that a mixed-up axis shows.
 SIZES = [(3, 1, 2), (4, 2, 3), (5, 3, 2), (6, 2, 1), (7, 1, 3), (8, 2, 4), (9, 4, 3), (12, 3, 5)]
-SIZES += [(20, 5, 4), (60, 2, 6)]
+SIZES += [(20, 5, 4), (36, 2, 6)]
 
 
 def until(draw: Callable[[], Arguments], *tests: Callable[..., Any]) -> Arguments:

@@ -14,7 +14,7 @@ from reference.tree_search import Game, Tree
 
 # (steps, arms)
 RUNS = [(3, 2), (2, 4), (5, 3), (7, 2), (9, 4), (12, 3), (16, 5), (25, 3), (40, 6), (60, 4)]
-RUNS += [(150, 5), (300, 10)]
+RUNS += [(90, 5), (300, 10)]
 # (game, open squares or stones, iterations)
 SEARCHES: list[tuple[Game, int, int]] = [
     (Nim(2), 4, 1),

@@ -41,8 +41,9 @@ def em_runs(rng: Generator) -> Iterator[Arguments]:
     yield case(15, 4, 2, steps=3)
     yield case(24, 2, 4, steps=4)
     yield case(30, 3, 2, steps=6)
-    yield case(25, 1, 2)
-    yield case(22, 1, 2, steps=23)
+    # These two test the number of steps, so they need few points.
+    yield case(11, 1, 2)
+    yield case(10, 1, 2, steps=23)
 
 
 def em_with(

@@ -37,7 +37,7 @@ def seedings(rng: Generator) -> Iterator[Arguments]:
             lambda: {"X": points(rng, n, d), "draws": rng.integers(1, 100, k) / 100}, clear
         )
 
-    yield from (case(*size) for size in [*SIZES, (5, 2, 5), (30, 3, 7), (45, 2, 9), (80, 4, 8)])
+    yield from (case(*size) for size in [*SIZES, (5, 2, 5), (30, 3, 7), (40, 2, 9), (45, 4, 8)])
     # A point that is already chosen has probability 0, so even a draw of 0 passes over it.
     yield {"X": rng.permutation(12).reshape(6, 2).astype(float), "draws": np.zeros(3)}
 

@@ -15,7 +15,7 @@ def reward_streams(rng: Generator) -> Iterator[Arguments]:
         initial, *rewards = distinct_values(rng, n + 1).tolist()
         yield {"initial": initial, "rewards": np.array(rewards), "step_size": step_size}
     yield {"initial": 5, "rewards": rng.integers(2, size=6), "step_size": 0.4}
-    yield {"initial": 0.0, "rewards": rng.normal(size=200).round(2), "step_size": 0.1}
+    yield {"initial": 0.0, "rewards": rng.normal(size=120).round(2), "step_size": 0.1}
 
 
 EXERCISE = Exercise(
