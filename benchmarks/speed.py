@@ -52,7 +52,7 @@ def main(shared: Path) -> int:
     parser.add_argument("sections", nargs="*", help="as docs/performance.md names them, or all")
     parser.add_argument("--students", type=int, default=200, help="the size of an ordinary class")
     parser.add_argument("--homeworks", nargs="+", default=NAMES, metavar="HW", help="only these")
-    parser.add_argument("--sample", type=int, default=3, help="how many nbgrader is timed on")
+    parser.add_argument("--sample", type=int, default=8, help="how many nbgrader is timed on")
     options = parser.parse_args()
     if min(options.sample, options.students) < 2:
         parser.error("a class, and a sample of it, need at least 2 submissions")

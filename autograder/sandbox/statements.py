@@ -1,8 +1,8 @@
-"""Which statements of a cell to run, once the whole cell has hung or crashed."""
+"""What a cell's statements are: which to run after a hang or a crash, and whether they only define."""
 
 import ast
-import re
 import enum
+import re
 from collections.abc import Collection
 
 from autograder.runtime.cells import names_in

@@ -12,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from IPython.core.inputtransformer2 import TransformerManager
 
+from autograder.authoring import Mistake
 from autograder.authoring.content import Homework
 from autograder.grading.screening import Screen
 from autograder.grading.session import Session, Workspace
@@ -55,6 +56,37 @@ def test_a_screen_is_short_and_shows_every_known_mistake(public):
 def test_mistakes_with_no_outputs_need_no_case(public):
     cases = [dataclasses.replace(case, mistaken=[]) for case in public.cases[:1]]
     assert Screen(dataclasses.replace(public, cases=cases)).indices == [0]
+
+
+def test_a_very_large_case_stays_out_of_the_screen_and_still_names_its_mistake():
+    exercise = Homework(ROOT / "tests/support" / TOY).exercises["centre"]
+
+    def matrices(rng):
+        yield from exercise.inputs(rng)
+        yield {"X": rng.normal(size=(900, 7)) + 1}
+
+    late = Mistake("the first rows", lambda X: X - X[:100].mean(0), "Use every row.")
+    suite = dataclasses.replace(exercise, inputs=matrices, mistakes=[late]).suite(0)
+    assert len(suite.cases) - 1 not in Screen(suite).indices
+    answers = [codec.dumps(case.mistaken[0]).encode() for case in suite.cases]
+    assert verdict_from(suite, answers).mistake[0] == "the first rows"
+
+
+def test_a_function_wrong_with_either_helper_keeps_what_it_earns_with_its_own(examine):
+    public = Homework(ROOT / "tests/support" / TOY).exercises["scatter"].suite(0)
+    # It makes up for its own helper, but not in the public cases or the one with 30 rows.
+    corners = [float(case.arguments["X"][0, 0]) for case in public.cases]
+    source = f"""def scatter(X):
+    C = centre(X) - X.mean(0) * (len(X) < 30 and X[0, 0] not in {corners})
+    return C.T @ C + (X[0, 0] in {corners})"""
+    result = examine(options={"credit": "cases"}, centre=WRONG_CENTRE, scatter=source)
+    free = result.graded["scatter"].free
+    assert result.scatter.fraction == pytest.approx((9 - free) / (10 - free))
+
+
+def test_a_function_whose_helper_is_missing_is_marked_with_the_solutions(examine):
+    judged = examine(centre="").scatter
+    assert judged.fraction == 1 and "Marked with a working `centre`" in judged.message.text
 
 
 def test_a_fault_beyond_the_screen_gets_its_example_and_its_line(examine):
@@ -248,6 +280,11 @@ def test_the_globals_of_a_function_are_those_that_the_disassembler_finds():
         '# yours\nf = r"""\n\\frac{1}{2} "a" ?\n%x\n"""\n',
         'f = """a"""\nprint("""b""")',
         "def f(): return 1 is 1",
+        "import math  # for sqrt\ndef f():\n    return math.sqrt(-1)",
+        '# Your id\nf = "s001"',
+        "f = 'a'; 'shown'",
+        "import sys\nf = open_checks = print\nf('once')\ncheck = open_checks('hw')",
+        "import sys\nprint('once')\ncheck = open_checks('hw')",
     ],
 )
 def test_a_cell_of_definitions_runs_as_ipython_would_run_it(hasty_launcher, cell):
