@@ -96,8 +96,14 @@ def _start(jobs: Sequence[Callable[..., Any]]) -> None:
     gc.freeze()  # Looking through what was inherited would copy every page of it.
     _jobs[:] = jobs
     take_turns()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    _on_interrupt(signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _on_interrupt(handler: signal.Handlers | Callable[..., Any]) -> None:
+    """A command that ignores Ctrl-C, as one in a script's background does, keeps its workers."""
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _end_with_parent() -> None:
@@ -109,10 +115,10 @@ def _end_with_parent() -> None:
 
 def _run(index: int, /, *arguments: Any, **options: Any) -> Any:
     # On Ctrl-C a job unwinds first, so that it ends any process of its own.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    _on_interrupt(signal.default_int_handler)
     try:
         return _jobs[index](*arguments, **options)
     except KeyboardInterrupt:
         os._exit(1)
     finally:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        _on_interrupt(signal.SIG_DFL)

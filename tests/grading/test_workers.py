@@ -17,10 +17,15 @@ from tests.support import ENVIRONMENT, TOY, auto_marks
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 
-def start(folder, jobs):
+def start(folder, jobs, on_interrupt=signal.default_int_handler):
     command = ["sml", "grade", TOY, "--jobs", str(jobs)]
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, text=True, **pipes)
+    # The command inherits whether Ctrl-C is ignored, as it is when the tests run in the background.
+    before = signal.signal(signal.SIGINT, on_interrupt)
+    try:
+        return subprocess.Popen(command, cwd=folder, env=ENVIRONMENT, text=True, **pipes)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def finish(folder, jobs):
@@ -94,3 +99,11 @@ def test_no_process_outlives_the_command(slow_class, sent):
             target.send_signal(sent)
         assert process.communicate()[1] == ""
     assert len(workers) == 2 and have_ended(everyone)
+
+
+def test_a_background_command_that_ignores_ctrl_c_grades_on(slow_class):
+    with start(slow_class, jobs=2, on_interrupt=signal.SIG_IGN) as process:
+        for target in [process, *once_busy(process)[0]]:
+            target.send_signal(signal.SIGINT)
+        assert process.communicate()[1] == "" and process.returncode == 0
+    assert [marks["check_centre"] for marks in auto_marks(slow_class).values()] == [1] * 6
