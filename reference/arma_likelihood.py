@@ -7,11 +7,10 @@ A conditional likelihood takes the shocks before the data to be 0; the exact one
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cholesky_banded
-from scipy.linalg.lapack import dtbtrs
 
 from reference.arguments import COUNT, POSITIVE, Matrix, Vector, checked
 from reference.arma import ar_mean, arma_autocovariance, ma_acf, ma_variance
+from reference.deferred import cholesky_banded, dtbtrs
 from reference.time_series import durbin_levinson, sample_acf
 
 

@@ -5,9 +5,9 @@ of the Transformer keeps keys in rows and sums the weighted values.
 """
 
 import numpy as np
-from scipy.special import expit, softmax
 
 from reference.arguments import Matrix, Vector, checked, one_of
+from reference.deferred import expit, softmax
 
 
 @checked(query="d", keys="d n", values="n", squash=one_of("softmax", "sigmoid"))

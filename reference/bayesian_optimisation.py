@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtr
 
 from reference.arguments import (
     COUNT,
@@ -17,6 +16,7 @@ from reference.arguments import (
     Vector,
     checked,
 )
+from reference.deferred import ndtr
 from reference.gaussian_processes import gp_predict
 
 _SD = Reals("m", low=0)

@@ -4,9 +4,9 @@ Points are rows. `cov` is always a covariance, never its inverse. Logarithms are
 """
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from reference.arguments import Matrix, Vector, checked, positive_definite, symmetric
+from reference.deferred import solve_triangular
 
 
 @checked(X="n d", mean="d", cov=positive_definite)

@@ -6,10 +6,10 @@ is a new reading, not f itself. Logarithms are natural.
 """
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from reference.arguments import NON_NEGATIVE, POSITIVE, Array, Matrix, Reals, Vector, checked
 from reference.clustering import squared_distances
+from reference.deferred import cho_factor, cho_solve
 from reference.kernels import rbf_gram
 
 

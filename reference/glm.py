@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaln, logit
 
 from reference.arguments import Matrix, Rule, Vector, checked, independent_columns, one_of
 from reference.classification import sigmoid
+from reference.deferred import gammaln, logit
 
 Elementwise = Callable[[Vector], Vector]
 

@@ -7,7 +7,6 @@ Gaussian factor, exp(shift f - precision f^2 / 2), and they differ only in how t
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, solve_triangular
 
 from reference.arguments import (
     BINARY,
@@ -19,6 +18,7 @@ from reference.arguments import (
     checked,
 )
 from reference.classification import sigmoid
+from reference.deferred import cho_solve, solve_triangular
 from reference.glm import damped_step
 
 _fitting = checked(K="n n", y=BINARY, tol=POSITIVE, max_steps=POSITIVE_COUNT)

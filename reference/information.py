@@ -11,7 +11,6 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
 
 from reference.arguments import (
     Index,
@@ -24,6 +23,7 @@ from reference.arguments import (
     distribution,
     positive_definite,
 )
+from reference.deferred import solve_triangular
 
 _BASE = Scalar("a number above 1", lambda base: 1 < base < math.inf)
 

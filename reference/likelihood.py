@@ -4,7 +4,6 @@ A document is a row of word counts. Logarithms are natural: likelihoods are in n
 """
 
 import numpy as np
-from scipy.special import gammaln, xlogy
 
 from reference.arguments import (
     NON_NEGATIVE,
@@ -18,6 +17,7 @@ from reference.arguments import (
     checked,
     distribution,
 )
+from reference.deferred import gammaln, xlogy
 
 _COUNTS = Reals("n W", low=0)
 

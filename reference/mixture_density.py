@@ -6,7 +6,6 @@ A network's K (D + 2) linear outputs, its *scores*, set the mixture. Errors are 
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp
 
 from reference.arguments import (
     POSITIVE_COUNT,
@@ -18,6 +17,7 @@ from reference.arguments import (
     positive,
     probabilities,
 )
+from reference.deferred import logsumexp
 from reference.two_layer import NETWORK, Widths, backpropagate, run_network
 
 Mixture = tuple[Matrix, Array, Matrix]

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import logsumexp, softmax, xlogy
 
 from reference.arguments import (
     COUNT,
@@ -30,6 +29,7 @@ from reference.arguments import (
     probabilities,
 )
 from reference.clustering import kmeans_restarts, squared_distances
+from reference.deferred import logsumexp, softmax, xlogy
 from reference.gaussian import gaussian_log_density
 
 Mixture = tuple[Vector, Matrix, Array]

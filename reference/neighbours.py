@@ -5,11 +5,10 @@ any shape. The k-nearest-neighbour classifier is supervised, and shares only a l
 """
 
 import numpy as np
-from scipy.linalg import eigh
-from scipy.spatial.distance import cdist
 
 from reference.arguments import POSITIVE, POSITIVE_COUNT, Index, Indices, Matrix, checked, one_of
 from reference.clustering import kmeans_restarts
+from reference.deferred import cdist, eigh
 
 NOISE = -1
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from scipy.special import logsumexp
 
 from reference.arguments import (
     POSITIVE,
@@ -15,6 +14,7 @@ from reference.arguments import (
     checked,
     positive,
 )
+from reference.deferred import logsumexp
 from reference.two_layer import NETWORK, PARAMETERS, Widths, pack, run_network, unpack
 
 Transformation = Callable[[Matrix, float], Matrix]

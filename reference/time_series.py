@@ -5,9 +5,9 @@ A series is a vector, earliest value first. Entry s of a correlogram belongs to 
 """
 
 import numpy as np
-from scipy.special import chdtrc, fdtrc
 
 from reference.arguments import COUNT, POSITIVE_COUNT, Matrix, Scalar, Vector, checked, jointly
+from reference.deferred import chdtrc, fdtrc
 
 _LEVEL = Scalar("strictly between 0 and 1", lambda x: 0 < x < 1)
 

@@ -1,7 +1,6 @@
 """Commands on course content: init, release and audit."""
 
 import contextlib
-import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,6 +10,7 @@ from autograder.cli.shared import (
     add_command,
     content_root,
     current_course,
+    expect_little_garbage,
     from_here,
     positive,
 )
@@ -91,8 +91,7 @@ def init(options: Options) -> None:
 
 def release(options: Options) -> None:
     """build the solutions and the students' folder"""
-    # Nearly all that a release makes is kept to its end, so looking for garbage finds little.
-    gc.set_threshold(3_000_000)
+    expect_little_garbage()
     from autograder.authoring.content import find_homework
     from autograder.cli.composing import print_giveaways
     from autograder.cli.tables import printable

@@ -12,6 +12,7 @@ from autograder.cli.shared import (
     Options,
     add_command,
     current_course,
+    expect_little_garbage,
     find_student,
     from_here,
     positive,
@@ -58,6 +59,8 @@ def register(commands: Any) -> None:
 
 def grade(options: Options) -> None:
     """grade a homework; also works in any nbgrader course"""
+    if options.student:
+        expect_little_garbage()
     course = current_course()
     name = course.assignment(options.homework)
     force = options.force or options.student is not None

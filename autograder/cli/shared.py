@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +24,11 @@ def add_command(
     if homework:
         parser.add_argument("homework", metavar="HW", help="a name such as hw12_hmm, or a prefix")
     return parser
+
+
+def expect_little_garbage() -> None:
+    """A short command keeps nearly all that it makes, so looking for garbage would only slow it."""
+    gc.set_threshold(3_000_000)
 
 
 def positive(text: str) -> int:

@@ -442,7 +442,7 @@ def sync(
     """Bring nbgrader's rows up to date. Free late days tie a homework's penalty to others."""
     if not (names := released_names(course)):
         return
-    penalties = Penalties(course)
+    penalties = Penalties(course, student)
     whole = name is None or course.settings.late.slip_days
     for each in (each for each in names if whole or each == name):
         Record(course, each, penalties, editor).sync(student)
