@@ -22,6 +22,7 @@ from autograder.errors import UserError
 if TYPE_CHECKING:
     from autograder.course.folder import Course
     from autograder.course.record import Record
+    from autograder.model.standing import Standing
     from autograder.sandbox.launchers import Launcher
 
 
@@ -125,13 +126,19 @@ def run_grading(
             with progress_bar(f"Grading {name}", len(students)) as advance:
                 request = Request(force, exercise, reason, lines_later=not at_once)
                 outcome = grade_class(grader, students, open_workers, request, advance)
-            release, standings = grader.record.release, grader.record.standings()
-            chosen = [standings[student] for student in students]
+            release, chosen = grader.record.release, _standings(grader.record, students)
             outcome.warnings += filter(None, [unreleased_changes(course, release)])
             print_outcome(outcome, chosen, release, time.monotonic() - began)
             if at_once and not release.plain:
                 with progress_bar("Drawing the experiments", len(chosen)) as advance:
                     draw_class(grader, chosen, jobs, lambda _: advance())
+
+
+def _standings(record: Record, students: list[str]) -> list[Standing]:
+    if len(students) == 1:
+        return [record.standing_in_class(students[0])]
+    standings = record.standings()
+    return [standings[student] for student in students]
 
 
 def _chosen(record: Record, student: str | None) -> list[str]:

@@ -105,9 +105,16 @@ class Record:
         """Return the marks of all who have been graded, or of one student, by student id."""
         with self.course.gradebook.transaction() as db:
             entries = self._entries_to_show(db, student)
-        standings = {entry.student: self._standing(entry) for entry in entries}
-        cross_check(standings.values(), self._teammates)
-        return standings
+        return self._standings(entries, student, {entry.student: entry.result for entry in entries})
+
+    def standing_in_class(self, student: str) -> Standing:
+        """Return a graded student's marks, with the alerts that only the whole class shows."""
+        present = sa.select(t.submitted_assignment.c.student_id)
+        with self.course.gradebook.transaction() as db:
+            entries, results = self._entries(db, student), history.results(db, self.name)
+            students = db.scalars(present.filter_by(assignment_id=self.assignment.id))
+            results = {who: results[who] for who in sorted(students) if who in results}
+        return self._standings(entries, student, results)[student]
 
     def students(self) -> list[str]:
         """Return those who have a submission folder, or had one when they were graded."""
@@ -163,7 +170,12 @@ class Record:
         """Return the changes that the next write will log."""
         with self.course.gradebook.transaction() as db:
             entries = self._entries_to_show(db, student)
-        return [c for e in entries for c in (*self._edit_changes(e), *self._penalty_changes(e))]
+        penalties = self._penalties_for(student)
+        return [
+            change
+            for entry in entries
+            for change in (*self._edit_changes(entry), *self._penalty_changes(entry, penalties))
+        ]
 
     def take_in(self, students: Iterable[str]) -> None:
         """Store these students' attempts: any earlier ones, and the one in submitted/."""
@@ -249,14 +261,14 @@ class Record:
 
     def sync(self, student: str | None = None) -> None:
         """Store the edits made in formgrader, and give nbgrader's rows the penalties as they are."""
-        self._penalties = self._penalties or Penalties(self.course)
+        penalties = self._penalties_for(student)
         with self.course.gradebook.transaction(writing=True) as db:
             self._store_release(db)
             for entry in self._entries(db, student):
                 if entry.edits and not entry.foreign:
                     self._store_edits(db, entry)
                     self._write_rows(db, entry)
-                history.add_changes(db, changes := list(self._penalty_changes(entry)))
+                history.add_changes(db, changes := list(self._penalty_changes(entry, penalties)))
                 for change in changes:
                     mirror.write_penalty(
                         db, self.assignment, entry.student, change.notebook, change.new
@@ -328,7 +340,20 @@ class Record:
                 entries.append(entry)
         return entries
 
-    def _standing(self, entry: _Entry) -> Standing:
+    def _penalties_for(self, student: str | None) -> Penalties:
+        return self._penalties or Penalties(self.course, student)
+
+    def _standings(
+        self, entries: list[_Entry], student: str | None, results: Mapping[str, Result]
+    ) -> dict[str, Standing]:
+        if not entries:
+            return {}
+        penalties = self._penalties_for(student)
+        standings = {entry.student: self._standing(entry, penalties) for entry in entries}
+        cross_check(standings.values(), results, self._teammates)
+        return standings
+
+    def _standing(self, entry: _Entry, penalties: Penalties) -> Standing:
         rows = entry.rows
         standing = Standing(entry.student, entry.result, entry.lines(self.release))
         standing.timestamp, standing.extension, standing.comments = (
@@ -343,8 +368,7 @@ class Record:
                 for line in standing.lines
                 if line.comment
             } | rows.comments
-        self._penalties = self._penalties or Penalties(self.course)
-        standing.penalties = self._penalties.of(self.name, standing, entered=rows.penalties)
+        standing.penalties = penalties.of(self.name, standing, entered=rows.penalties)
         return standing
 
     def _store_release(self, db: sa.Connection) -> None:
@@ -414,11 +438,10 @@ class Record:
                 if values[0] != values[1]:
                     yield Change(*place, kind, *values, history.user(), reason)
 
-    def _penalty_changes(self, entry: _Entry) -> Iterator[Change]:
-        for notebook, new in self._standing(entry).penalties.items():
+    def _penalty_changes(self, entry: _Entry, penalties: Penalties) -> Iterator[Change]:
+        for notebook, new in self._standing(entry, penalties).penalties.items():
             if (old := entry.rows.penalties.get(notebook, 0.0)) != new:
-                assert self._penalties
-                why = str(self._penalties.lateness(self.name, entry.student)) or "not late"
+                why = str(penalties.lateness(self.name, entry.student)) or "not late"
                 place = (history.now(), self.name, entry.student, notebook, "")
                 yield Change(*place, "late penalty", old or None, new or None, history.user(), why)
 

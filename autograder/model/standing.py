@@ -156,13 +156,17 @@ class Standing:
         return [*(note.text for note in self.notes if note.attention), *self.alerts]
 
 
-def cross_check(standings: Collection[Standing], teammates: Mapping[str, Collection[str]]) -> None:
-    """Add the alerts that only the whole class shows: a shared id, and whose key was copied."""
+def cross_check(
+    standings: Collection[Standing],
+    results: Mapping[str, Result],
+    teammates: Mapping[str, Collection[str]],
+) -> None:
+    """Add the alerts that only the class's `results` show: a shared id, and whose key was copied."""
     typed, having = defaultdict(list), defaultdict(list)
-    for standing in standings:
-        typed[standing.result.typed_id].append(standing.student)
-        for line in standing.lines:
-            having[line.item.id, line.found.problem].append(standing.student)
+    for student, result in results.items():
+        typed[result.typed_id].append(student)
+        for item, found in result.items.items():
+            having[item, found.problem].append(student)
     for standing in standings:
         own, entered = (
             {standing.student, *teammates.get(standing.student, ())},
