@@ -10,8 +10,11 @@ import numpy as np
 
 from reference.arguments import COUNT, POSITIVE, Matrix, Vector, checked
 from reference.arma import ar_mean, arma_autocovariance, ma_acf, ma_variance
-from reference.deferred import cholesky_banded, dtbtrs
+from reference.libraries import on_first_use
 from reference.time_series import durbin_levinson, sample_acf
+
+cholesky_banded = on_first_use("scipy.linalg:cholesky_banded")
+dtbtrs = on_first_use("scipy.linalg.lapack:dtbtrs")
 
 
 class ArmaFit(NamedTuple):

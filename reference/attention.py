@@ -7,7 +7,10 @@ of the Transformer keeps keys in rows and sums the weighted values.
 import numpy as np
 
 from reference.arguments import Matrix, Vector, checked, one_of
-from reference.deferred import expit, softmax
+from reference.libraries import on_first_use
+
+expit = on_first_use("scipy.special:expit")
+softmax = on_first_use("scipy.special:softmax")
 
 
 @checked(query="d", keys="d n", values="n", squash=one_of("softmax", "sigmoid"))

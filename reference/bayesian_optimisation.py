@@ -16,8 +16,10 @@ from reference.arguments import (
     Vector,
     checked,
 )
-from reference.deferred import ndtr
 from reference.gaussian_processes import gp_predict
+from reference.libraries import on_first_use
+
+ndtr = on_first_use("scipy.special:ndtr")
 
 _SD = Reals("m", low=0)
 

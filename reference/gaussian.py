@@ -6,7 +6,9 @@ Points are rows. `cov` is always a covariance, never its inverse. Logarithms are
 import numpy as np
 
 from reference.arguments import Matrix, Vector, checked, positive_definite, symmetric
-from reference.deferred import solve_triangular
+from reference.libraries import on_first_use
+
+solve_triangular = on_first_use("scipy.linalg:solve_triangular")
 
 
 @checked(X="n d", mean="d", cov=positive_definite)

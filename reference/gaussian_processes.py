@@ -9,8 +9,11 @@ import numpy as np
 
 from reference.arguments import NON_NEGATIVE, POSITIVE, Array, Matrix, Reals, Vector, checked
 from reference.clustering import squared_distances
-from reference.deferred import cho_factor, cho_solve
 from reference.kernels import rbf_gram
+from reference.libraries import on_first_use
+
+cho_factor = on_first_use("scipy.linalg:cho_factor")
+cho_solve = on_first_use("scipy.linalg:cho_solve")
 
 
 @checked(K="n n", draws="s n", jitter=NON_NEGATIVE)

@@ -11,7 +11,10 @@ import numpy as np
 
 from reference.arguments import Matrix, Rule, Vector, checked, independent_columns, one_of
 from reference.classification import sigmoid
-from reference.deferred import gammaln, logit
+from reference.libraries import on_first_use
+
+gammaln = on_first_use("scipy.special:gammaln")
+logit = on_first_use("scipy.special:logit")
 
 Elementwise = Callable[[Vector], Vector]
 

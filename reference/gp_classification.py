@@ -18,8 +18,11 @@ from reference.arguments import (
     checked,
 )
 from reference.classification import sigmoid
-from reference.deferred import cho_solve, solve_triangular
 from reference.glm import damped_step
+from reference.libraries import on_first_use
+
+cho_solve = on_first_use("scipy.linalg:cho_solve")
+solve_triangular = on_first_use("scipy.linalg:solve_triangular")
 
 _fitting = checked(K="n n", y=BINARY, tol=POSITIVE, max_steps=POSITIVE_COUNT)
 

@@ -23,7 +23,9 @@ from reference.arguments import (
     distribution,
     positive_definite,
 )
-from reference.deferred import solve_triangular
+from reference.libraries import on_first_use
+
+solve_triangular = on_first_use("scipy.linalg:solve_triangular")
 
 _BASE = Scalar("a number above 1", lambda base: 1 < base < math.inf)
 

@@ -1,4 +1,7 @@
-"""Stand-ins for the labs' libraries, so that `reference` imports without them, and quickly."""
+"""Stand-ins for libraries, so that `reference` imports quickly, and without those of the labs.
+
+Marking a hand computation seldom calls SciPy, whose import would add a fifth to one submission.
+"""
 
 import functools
 import pkgutil
@@ -24,5 +27,5 @@ class _OnFirstUse:
 
 
 def on_first_use(name: str) -> Any:
-    """Return a module or a class, such as "sklearn.svm:SVC", that is imported when first used."""
+    """Return a module, class or function, such as "sklearn.svm:SVC", to be imported on first use."""
     return _OnFirstUse(name)

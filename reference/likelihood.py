@@ -17,7 +17,10 @@ from reference.arguments import (
     checked,
     distribution,
 )
-from reference.deferred import gammaln, xlogy
+from reference.libraries import on_first_use
+
+gammaln = on_first_use("scipy.special:gammaln")
+xlogy = on_first_use("scipy.special:xlogy")
 
 _COUNTS = Reals("n W", low=0)
 

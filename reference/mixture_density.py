@@ -17,8 +17,10 @@ from reference.arguments import (
     positive,
     probabilities,
 )
-from reference.deferred import logsumexp
+from reference.libraries import on_first_use
 from reference.two_layer import NETWORK, Widths, backpropagate, run_network
+
+logsumexp = on_first_use("scipy.special:logsumexp")
 
 Mixture = tuple[Matrix, Array, Matrix]
 

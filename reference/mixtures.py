@@ -29,8 +29,12 @@ from reference.arguments import (
     probabilities,
 )
 from reference.clustering import kmeans_restarts, squared_distances
-from reference.deferred import logsumexp, softmax, xlogy
 from reference.gaussian import gaussian_log_density
+from reference.libraries import on_first_use
+
+logsumexp = on_first_use("scipy.special:logsumexp")
+softmax = on_first_use("scipy.special:softmax")
+xlogy = on_first_use("scipy.special:xlogy")
 
 Mixture = tuple[Vector, Matrix, Array]
 Fit = tuple[Vector, Matrix, Array, Vector]

@@ -8,7 +8,10 @@ import numpy as np
 
 from reference.arguments import POSITIVE, POSITIVE_COUNT, Index, Indices, Matrix, checked, one_of
 from reference.clustering import kmeans_restarts
-from reference.deferred import cdist, eigh
+from reference.libraries import on_first_use
+
+cdist = on_first_use("scipy.spatial.distance:cdist")
+eigh = on_first_use("scipy.linalg:eigh")
 
 NOISE = -1
 

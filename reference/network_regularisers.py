@@ -14,8 +14,10 @@ from reference.arguments import (
     checked,
     positive,
 )
-from reference.deferred import logsumexp
+from reference.libraries import on_first_use
 from reference.two_layer import NETWORK, PARAMETERS, Widths, pack, run_network, unpack
+
+logsumexp = on_first_use("scipy.special:logsumexp")
 
 Transformation = Callable[[Matrix, float], Matrix]
 

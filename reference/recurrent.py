@@ -6,7 +6,9 @@ Every weight matrix acts on the concatenation [h, x], with h first, and has one 
 import numpy as np
 
 from reference.arguments import POSITIVE_COUNT, Array, Matrix, Vector, checked, jointly
-from reference.deferred import expit
+from reference.libraries import on_first_use
+
+expit = on_first_use("scipy.special:expit")
 
 
 def _acts_on_state_and_input(W: Array, b: Array, n_inputs: int) -> None:

@@ -7,7 +7,10 @@ A series is a vector, earliest value first. Entry s of a correlogram belongs to 
 import numpy as np
 
 from reference.arguments import COUNT, POSITIVE_COUNT, Matrix, Scalar, Vector, checked, jointly
-from reference.deferred import chdtrc, fdtrc
+from reference.libraries import on_first_use
+
+chdtrc = on_first_use("scipy.special:chdtrc")
+fdtrc = on_first_use("scipy.special:fdtrc")
 
 _LEVEL = Scalar("strictly between 0 and 1", lambda x: 0 < x < 1)
 

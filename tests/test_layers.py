@@ -89,3 +89,13 @@ def test_the_command_line_starts_without_heavy_imports():
         "print(sorted({'numpy', 'nbgrader', 'flask', 'sqlalchemy'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "[]"
+
+
+def test_reference_imports_scipy_only_when_it_is_called():
+    topics = ", ".join(f"reference.{path.stem}" for path in (ROOT / "reference").glob("[a-z]*.py"))
+    probe = (
+        f"import sys, {topics}; print('scipy' in sys.modules); "
+        "print(reference.attention.softmax([[0, 1], [0, 1]], axis=0).tolist())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", probe], text=True)
+    assert printed.splitlines() == ["False", "[[0.5, 0.5], [0.5, 0.5]]"]

@@ -239,6 +239,9 @@ def test_a_classmates_answer_or_id_is_told_to_staff_with_names_and_to_no_student
     assert f"{copied}, which was set to ann, {twin}." in printed
     assert "dee: The id dee is also in the notebook of cy" in printed
     assert exported(desk)["bob"] == "7"
+    assert f"{copied}, which was set to ann, {twin}." in desk.sml("grade", TOY, "--student", "bob")
+    alone = desk.sml("grade", TOY, "--student", "dee")
+    assert "dee: The id dee is also in the notebook of cy" in alone and "bob" not in alone
     desk.sml("feedback", TOY)
     page = (desk.root / f"feedback/bob/{TOY}/{TOY}.html").read_text("utf-8")
     assert "Feedback for bob" in page and twin not in page
