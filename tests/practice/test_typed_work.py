@@ -12,6 +12,7 @@ from autograder.store.practice import PracticeRows
 from tests.support.browsers import chromium_settings
 
 expect = pytest.importorskip("playwright.sync_api").expect
+pytestmark = pytest.mark.slow
 
 DRILL = "/drill/hw01_sums/every_kind/1"
 THIRD, CORNER = '[name$=":third"]', '[name$=":table.0.0"]'
@@ -22,7 +23,7 @@ def exam(client):
     return client.post("/exams", data={"topic": "sums", "minutes": "22", "seed": "5"}).location
 
 
-@pytest.fixture(params=["drill", pytest.param("exam", marks=pytest.mark.slow)])
+@pytest.fixture(params=["drill", "exam"])
 def url(request, site):
     return site.url + (DRILL if request.param == "drill" else request.getfixturevalue("exam"))
 
@@ -97,7 +98,6 @@ def test_two_tabs_show_the_same_entries(page, url):
     expect(page.locator(".uncounted")).to_have_count(0)
 
 
-@pytest.mark.slow
 def test_what_another_browser_typed_over_unawares_is_kept_and_shown(page, url, new_profile):
     page.goto(url)
     other = opened(new_profile(), url)
@@ -136,7 +136,6 @@ def test_a_reload_while_the_server_is_stopped_loses_nothing(page, url, site, new
     expect_typed(opened(new_profile(), url))
 
 
-@pytest.mark.slow
 def test_a_browser_closed_while_the_server_is_stopped_loses_nothing(
     driver, url, site, page, tmp_path
 ):
@@ -157,7 +156,6 @@ def test_a_browser_closed_while_the_server_is_stopped_loses_nothing(
     expect_typed(page)
 
 
-@pytest.mark.slow
 def test_a_browser_without_storage_saves_and_says_to_stay(page, url, site):
     page.add_init_script("Object.defineProperty(window, 'localStorage', {get() { throw Error() }})")
     page.goto(url)
@@ -170,7 +168,6 @@ def test_a_browser_without_storage_saves_and_says_to_stay(page, url, site):
     expect_typed(page)
 
 
-@pytest.mark.slow
 def test_a_store_that_fails_says_why_and_is_tried_again(page, site, monkeypatch):
     def fail(*_, **__):
         raise UnavailableError("the disk is full")
@@ -218,7 +215,6 @@ def test_enter_ticks_an_option_and_never_checks_the_answer(page, site):
     expect(page.locator("#verdict")).to_contain_text("Right")
 
 
-@pytest.mark.slow
 def test_entries_for_a_drill_finished_in_another_browser_are_shown(page, site, client):
     page.goto(site.url + DRILL)
     site.stop()
