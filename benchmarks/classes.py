@@ -2,7 +2,6 @@
 
 import functools
 import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.authoring.content import Homework, all_homeworks
@@ -14,6 +13,7 @@ from autograder.simulation.students import Simulator
 from benchmarks.timing import Timing, timed
 
 NAMES = [homework.name for homework in all_homeworks() if not homework.libraries]
+_FEW = ["hw01_regression", "hw07_likelihood", "hw14_mdp"]
 
 
 def simulated_course(folder: Path, homework: Homework, students: int) -> Course:
@@ -59,9 +59,10 @@ class Classes:
             self._graded[name] = course, timed(course.root, "sml", "grade", name)
         return self._graded[name]
 
-    def among(self, usual: Iterable[str]) -> list[str]:
-        """Return the homeworks that were asked for, or if none was, these few."""
-        return list(usual) if self.names == NAMES else self.names
+    @property
+    def few(self) -> list[str]:
+        """For a slow section, the homeworks that were asked for, or three if none was."""
+        return _FEW if self.names == NAMES else self.names
 
     @functools.cached_property
     def _handed_in(self) -> Course:

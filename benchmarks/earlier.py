@@ -13,7 +13,6 @@ from benchmarks.classes import Classes
 from benchmarks.timing import timed
 
 _COMMIT = "84d5e99"  # Version 0.1.0.
-_USUAL = ["hw01_regression"]
 _SML = "import sys; from autograder.cli import main; sys.exit(main())"
 _SIMULATE = """
 import pathlib, sys
@@ -34,7 +33,7 @@ def with_feedback(
     yield ""
     yield "| Homework | `sml grade` | `sml feedback` | Both in 0.1.0 | Ratio | Target | Result |"
     yield "|---|--:|--:|--:|--:|--:|---|"
-    for name in classes.among(_USUAL):
+    for name in classes.few:
         course, grading = classes.graded(name)
         feedback, against = timed(course.root, "sml", "feedback", name), "| | | not measured"
         if checkout:

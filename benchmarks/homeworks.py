@@ -22,7 +22,6 @@ from benchmarks.targets import Comparison, Scoreboard
 from benchmarks.timing import timed
 from benchmarks.unlisted import plant_unlisted_faults
 
-_USUAL_FOR_UNLISTED = ["hw01_regression", "hw07_likelihood", "hw14_mdp"]
 _REGRADED = 3
 
 
@@ -31,7 +30,7 @@ def against_nbgrader(
 ) -> Iterator[str]:
     """With `unlisted`, one function in ten has a fault that is not among the known mistakes."""
     yield from stock_heading("Homework", students, sample)
-    for name in classes.among(_USUAL_FOR_UNLISTED) if unlisted else classes.names:
+    for name in classes.few if unlisted else classes.names:
         if unlisted:
             course = classes.ungraded(name, "unlisted")
             homework = course.homework(name)
