@@ -28,6 +28,8 @@ _DIGITS_BY_RANGE = {1e-2: 6, 1e-4: 8}
 _DIGITS_ALONE = 8
 # These draw a list of numbers as they draw an array.
 _PLOTS = frozenset(("plot", "semilogx", "semilogy", "loglog", "scatter", "step", "bar", "barh"))
+# These draw nothing, and a cell may compute with what they give.
+_LOOKED_UP = frozenset(("imread", "cm", "colormaps", "get_cmap"))
 
 
 class Unsketchable(BaseException):
@@ -112,11 +114,13 @@ class _Part:
 
 
 class _Pyplot(_Part):
+    def __getattr__(self, name: str) -> Any:
+        if name in _LOOKED_UP:
+            return getattr(sys.modules["matplotlib.pyplot"], name)
+        return super().__getattr__(name)
+
     def show(self) -> None:
         self.sketcher.show()
-
-    def imread(self, *arguments: Any, **options: Any) -> Any:
-        return sys.modules["matplotlib.pyplot"].imread(*arguments, **options)
 
     def subplot_mosaic(self, *arguments: Any, **options: Any) -> tuple[Any, Any]:
         made = self.__getattr__("subplot_mosaic")(*arguments, **options)

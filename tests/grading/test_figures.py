@@ -8,12 +8,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from autograder.authoring.content import all_homeworks
+from autograder.authoring.notebook import build_solutions, notebook_json, without_solutions
 from autograder.course.record import Record
 from autograder.grading import figures
+from autograder.grading.exercises import open_session
+from autograder.grading.intake import read_folder
 from autograder.grading.session import Session, Workspace
 from autograder.model.attempt import Student
 from autograder.model.result import RunCell
-from autograder.notebooks.reading import Slot
+from autograder.notebooks.reading import Slot, parse_notebook, release_from_stub
+from autograder.notebooks.repair import repair
 from autograder.plugins.formgrader import ForMarkers
 from autograder.sandbox.launchers import open_launcher
 from autograder.sandbox.profile import Limits, Profile
@@ -38,6 +43,12 @@ SQUARE = "def f(x):\n    return x * x"
 def easel():
     with contextlib.closing(open_launcher(Profile(Limits(), ("matplotlib.pyplot",)))) as launcher:
         yield figures.Easel(launcher)
+
+
+@pytest.fixture(scope="module")
+def own_launcher():
+    with contextlib.closing(open_launcher(Profile(inert_checks=True))) as launcher:
+        yield launcher
 
 
 def drawn(easel, own, experiment=EXPERIMENT):
@@ -86,6 +97,44 @@ def test_a_list_shares_the_picture_of_an_equal_array(easel):
     experiment = "plt.plot(f(np.arange(3.0)))\nplt.show()"
     listed = drawn(easel, "def f(x):\n    return [v * v for v in x.tolist()]", experiment)
     assert listed[0] is drawn(easel, SQUARE, experiment)[0]
+
+
+def test_colours_taken_from_a_colour_map_share_a_picture_too(easel):
+    experiment = """
+mixed = np.full((2, 2), 0.5) @ np.array(plt.cm.tab10.colors[:2])
+plt.scatter([0, 1], f(np.arange(2.0)), c=mixed)
+plt.scatter([1, 0], [0, 1], c=plt.get_cmap("viridis")([0.2, 0.9]) * 0.9)
+plt.imshow(np.eye(2), cmap=plt.colormaps["gray"].with_extremes(bad="red"))
+plt.contour(np.eye(2), cmap=plt.cm.coolwarm)
+plt.show()
+"""
+    (first,) = drawn(easel, SQUARE, experiment)
+    assert drawn(easel, "def f(x):\n    return x**2", experiment)[0] is first
+    assert [first] == run_in_place(easel, SQUARE, experiment)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "homework", [h for h in all_homeworks() if not h.libraries], ids=lambda h: h.name
+)
+def test_every_figure_of_the_course_can_be_drawn_once_for_a_class(own_launcher, homework):
+    solutions = build_solutions(homework)
+    solved, stub = (
+        parse_notebook(notebook_json(n).encode(), Limits())
+        for n in (solutions, without_solutions(solutions))
+    )
+    slots, _ = repair(solved, release_from_stub(homework.name, stub), in_place=False)
+    data = {f"data/{n}": held for n, held in read_folder(homework.folder / "data", []).items()}
+    with (
+        contextlib.closing(Workspace(own_launcher, data)) as workspace,
+        contextlib.closing(open_session(workspace, slots, "sketched")) as session,
+    ):
+        session.run_cells()
+    pictures = [o for run in session.runs.values() for o in run.outputs if o.image_type]
+    assert {picture.image_type for picture in pictures} == {SKETCH}
+    easel = figures.Easel(own_launcher)
+    for picture in pictures:
+        assert [output.image_type for output in easel.outputs(picture.image)] == ["image/png"]
 
 
 def test_what_one_student_does_to_matplotlib_reaches_no_other(easel):
