@@ -15,6 +15,7 @@ from autograder.audit.scores import audit_scored
 from autograder.authoring.content import Homework, derive_seed
 from autograder.authoring.exercise import PUBLIC_SEED
 from autograder.authoring.freeze import checks_zip
+from autograder.authoring.graded import graded_suite
 from autograder.authoring.notebook import (
     Notebook,
     build_solutions,
@@ -24,6 +25,7 @@ from autograder.authoring.notebook import (
 from autograder.authoring.scored import ScoredExercise
 from autograder.files import Files
 from autograder.markup import to_html
+from autograder.runtime.cases import Suite
 from autograder.runtime.checker import VARIANTS
 from autograder.runtime.frozen import zip_name
 from autograder.sandbox.launchers import Launcher, open_launcher
@@ -120,8 +122,10 @@ def _audit_code(
         for seed in [*range(seeds), *([derive_seed(secret, "cases")] if secret else [])]:
             label = f"seed {seed}" if seed < seeds else "the graded cases"
             suites = {
-                name: e.public_suite if seed == PUBLIC_SEED else e.suite(seed)
-                for name, e in homework.exercises.items()
+                name: _suite(homework, name, seed)
+                if seed < seeds
+                else graded_suite(homework, name, secret)
+                for name in homework.exercises
                 if name not in failed
             }
             for name, suite in suites.items():
@@ -134,6 +138,11 @@ def _audit_code(
             for fault in notebooks.audit_marks(suites):
                 failed.add(fault.split()[0])
                 yield f"{label}: {fault}"
+
+
+def _suite(homework: Homework, name: str, seed: int) -> Suite:
+    exercise = homework.exercises[name]
+    return exercise.public_suite if seed == PUBLIC_SEED else exercise.suite(seed)
 
 
 def _audit_question(homework: Homework, name: str, seeds: int, handout: _Handout) -> Iterator[str]:

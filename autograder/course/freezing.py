@@ -18,6 +18,7 @@ from autograder.authoring.freeze import (
     pack_variant,
     statement_digest,
 )
+from autograder.authoring.graded import graded_suite
 from autograder.authoring.sources import solution_sources, stub_sources
 from autograder.errors import UserError
 from autograder.files import digest, files_digest
@@ -64,7 +65,7 @@ def freeze_exercises(
     reworded: Collection[int],
 ) -> dict[str, FrozenExercise]:
     """Each also marks what was asked under its name by the releases numbered in `reworded`."""
-    frozen, seed = {}, derive_seed(secret, "cases")
+    frozen = {}
     solutions, stubs = solution_sources(notebook), stub_sources(notebook)
     for name, exercise in homework.exercises.items():
         problem = exercise_problem(stubs.get(name, ""))
@@ -73,7 +74,7 @@ def freeze_exercises(
         frozen[name] = FrozenExercise(
             problem,
             _covered(problem, same),
-            codec.dumps(exercise.suite(seed), records=True),
+            codec.dumps(graded_suite(homework, name, secret), records=True),
             exercise.encoded_public_suite,
             solutions.get(name, ""),
         )

@@ -48,4 +48,10 @@ def sequences(rng: Generator) -> Iterator[Arguments]:
 
 
 def sequences_with_a_move(rng: Generator) -> Iterator[Arguments]:
-    return without(with_paths(rng, shortest=2), "states")
+    """Zeros can rule a state out at every step, and the M step would then divide 0 by 0."""
+    for case in without(with_paths(rng, shortest=2), "states"):
+        (K, M), T = case["emit"].shape, len(case["obs"])
+        while not hmm.posterior(**case)[:-1].any(axis=0).all():
+            case = sampled(rng, K, M, T, zeros=True)
+            del case["states"]
+        yield case

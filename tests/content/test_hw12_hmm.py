@@ -98,3 +98,13 @@ def test_a_tie_made_by_a_slip_may_be_broken_either_way(last):
         if len(set(path)) > 1:  # One state throughout counts as a guess.
             marking = mark(variant, {"delta": delta, "path": ["AB"[k] for k in path]})
             assert (marking.statuses["path"] >= EntryStatus.FOLLOWED).all()
+
+
+def test_baum_welch_is_given_no_state_that_the_chain_cannot_have_left():
+    # Without a second draw, seed 1220 gives such a state.
+    for seed in (1219, 1220, 1221):
+        for case in find_homework("hw12").exercises["baum_welch_step"].arguments(seed):
+            model = CategoricalHMM(len(case["start"]), n_features=case["emit"].shape[1])
+            model.startprob_, model.transmat_ = case["start"], case["trans"]
+            model.emissionprob_ = case["emit"]
+            assert model.predict_proba(case["obs"][:, None])[:-1].sum(axis=0).min() > 0
