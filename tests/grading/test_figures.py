@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from autograder.authoring.content import all_homeworks
 from autograder.authoring.notebook import build_solutions, notebook_json, without_solutions
 from autograder.course.record import Record
 from autograder.grading import figures
@@ -24,6 +23,7 @@ from autograder.sandbox.launchers import open_launcher
 from autograder.sandbox.profile import Limits, Profile
 from autograder.sandbox.sketches import SKETCH
 from tests.support import TOY, auto_marks
+from tests.support.homeworks import each_homework
 
 SETUP = "import numpy as np\nimport matplotlib.pyplot as plt"
 EXPERIMENT = """
@@ -114,9 +114,7 @@ plt.show()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "homework", [h for h in all_homeworks() if not h.libraries], ids=lambda h: h.name
-)
+@each_homework
 def test_every_figure_of_the_course_can_be_drawn_once_for_a_class(own_launcher, homework):
     solutions = build_solutions(homework)
     solved, stub = (
