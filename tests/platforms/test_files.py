@@ -1,6 +1,7 @@
 """Names, renames and child processes, where Windows and macOS differ from Linux."""
 
 import contextlib
+import ntpath
 import os
 import subprocess
 import sys
@@ -30,13 +31,16 @@ with launcher.child(launcher.scratch, pathlib.Path.cwd()) as child:
     os._exit(0)
 """
 
+# Python 3.13 added the first, and 3.15 removed the second.
+is_reserved = getattr(ntpath, "isreserved", lambda name: PureWindowsPath(name).is_reserved())
+
 
 @given(st.lists(parts, min_size=1, max_size=3))
 def test_any_name_becomes_a_plain_file_inside_the_folder_on_windows(names):
     path = PureWindowsPath(files.windows_name("/".join(names)))
     assert not path.anchor and len(path.parts) == len(names)
     for part in path.parts:
-        assert not PureWindowsPath(part).is_reserved()
+        assert not is_reserved(part)
         assert part == part.rstrip(". ") and not set(part) & set(":?\n")
 
 
