@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from autograder.lms.export import Export
     from autograder.model.mark import Change
 
+_MOST_NAMED = 10
+
 
 def print_collected(name: str, outcome: Collected) -> None:
     source = "plain folders or files" if outcome.lms == "plain" else outcome.lms
@@ -75,7 +77,6 @@ def print_feedback_notes(
     """`wanted` tells whether the solutions were asked for."""
     groups = {
         f"Left out of the zip until `sml grade {marks.name}` is run": marks.having(*OUTDATED),
-        "Their pages say that marking by hand is unfinished": marks.having(*FOR_STAFF),
     }
     receipts = load_receipts(book.course.gradebook, marks.name).values()
     lines = [UPLOAD_ORDER] if any(receipt.sender.lms == "Moodle" for receipt in receipts) else []
@@ -91,6 +92,12 @@ def print_feedback_notes(
             else "once it has closed (see `closes` in docs/settings.md)"
         )
         lines.append(f"The pages have no keys or solutions. They may {when}, or now with --keys.")
+    if len(unfinished := marks.having(*FOR_STAFF)) > _MOST_NAMED:
+        lines.append(
+            f"The pages of {len(unfinished)} students say that marking by hand is unfinished."
+        )
+    else:
+        groups["Their pages say that marking by hand is unfinished"] = unfinished
     _print([*lines, *book.cautions([marks]), *_groups(groups)])
 
 

@@ -43,6 +43,16 @@ def test_the_zip_is_named_as_each_lms_takes_it_back(graded):
     assert "16 / 17" in cy and "Say &lt;why&gt;." in cy and "quokka" not in cy
 
 
+def test_a_class_that_waits_for_marks_by_hand_is_counted_and_not_listed(graded):
+    assert "marking by hand is unfinished: 0037\n" in graded.sml("feedback", TOY)
+    for number in range(10):
+        work = graded.work(f"extra{number}", written_why="Because.")
+        graded.write(f"course/submitted/extra{number}/{TOY}/{NB}", work)
+    graded.sml("grade", TOY)
+    said = graded.sml("feedback", TOY)
+    assert "The pages of 11 students say" in said and "is unfinished:" not in said
+
+
 def test_nbgraders_exchange_works_beside_work_from_elsewhere(graded, tmp_path):
     exchange, home = tmp_path / "exchange", tmp_path / "home"
 
