@@ -4,6 +4,7 @@ import ast
 import builtins
 import getpass
 import numbers
+import os
 import re
 import signal
 import subprocess
@@ -33,6 +34,10 @@ from autograder.sandbox.statements import Extent, chosen_statements, only_define
 
 _TRACEBACK_FRAMES = 8
 _MESSAGE_CHARS = 600
+# The longer comes first, since installed packages may be inside the standard library's folder.
+_LIBRARY_FOLDERS = [
+    f"{folder}{os.sep}" for folder in (Path(np.__file__).parents[1], Path(os.__file__).parent)
+]
 _MAY_BE_MAGIC = re.compile(r"(?m)\?|^[^\S\n]*[!%,;/]|=[^\S\n]*[!%]|\r|\f")
 
 
@@ -198,7 +203,8 @@ class Shell(InteractiveShell):
     def _show_warning(
         self, message: Any, category: Any, filename: str, lineno: int, *_: Any, **__: Any
     ) -> None:
-        self.outputs.add("warning", warnings.formatwarning(message, category, filename, lineno))
+        text = warnings.formatwarning(message, category, filename, lineno)
+        self.outputs.add("warning", _without_library_folders(text))
 
     def showtraceback(self, exc_tuple: Any = None, *details: Any, **options: Any) -> None:
         """Use the standard library's traceback: IPython's takes longer than most notebooks."""
@@ -211,8 +217,11 @@ class Shell(InteractiveShell):
             if "IPython" not in s[0].f_code.co_filename
         ]
         frames = traceback.StackSummary.extract(iter(own[-_TRACEBACK_FRAMES:])).format()
-        self.error = self.error or type(error).__name__
-        self.outputs.add("error", "".join([*frames, *traceback.format_exception_only(error)]))
+        # From Python 3.13, an unclosed bracket can raise a private kind of SyntaxError.
+        names = (kind.__name__ for kind in type(error).__mro__)
+        self.error = self.error or next(name for name in names if not name.startswith("_"))
+        text = "".join([*frames, *traceback.format_exception_only(error)])
+        self.outputs.add("error", _without_library_folders(text))
 
     def _format_exception_for_storage(self, exception: Any, *_: Any, **__: Any) -> dict[str, Any]:
         """IPython would build its slow traceback after all, for a history that is not kept."""
@@ -268,12 +277,20 @@ def _no_input(prompt: object = "", stream: object = None) -> str:
     raise StdinNotImplementedError("nobody can type an answer while a notebook is graded")
 
 
+def _without_library_folders(text: str) -> str:
+    """Where the grader is installed tells a student nothing, and may name the instructor's home."""
+    for folder in _LIBRARY_FOLDERS:
+        text = text.replace(folder, "")
+    return text
+
+
 def _place_and_words(error: BaseException) -> dict[str, Any]:
     """Return the last of the cell's own lines that the error passed, and what the error says."""
     steps = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
     own = [(file, line) for file, line in steps if "IPython" not in file]
     lines = [line for file, line in own if file == own[0][0]]
-    words = "".join(traceback.format_exception_only(error)).partition(": ")[2].strip()
+    said = _without_library_folders("".join(traceback.format_exception_only(error)))
+    words = said.partition(": ")[2].strip()
     return {
         "line": lines[-1] if lines else None,
         "message": words[:_MESSAGE_CHARS].encode(errors="replace").decode(),

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import subprocess
+import sys
 import zipfile
 from datetime import datetime
 from pathlib import Path
@@ -148,6 +149,26 @@ def test_it_works_as_in_jupyter(launcher, habit):
 )
 def test_a_failure_is_seen(launcher, cells):
     assert not passes(run_cells(launcher, *cells), 1)
+
+
+@pytest.mark.parametrize(
+    ("source", "file"),
+    [
+        ("import numpy as np; np.linalg.inv(np.zeros((2, 2)))", '"numpy/linalg/'),
+        ("import numpy as np; np.mean([]);", "numpy/_core/"),
+        ("from numpy import nothing", "(numpy/__init__.py)"),
+        ("import json; json.loads('')", '"json/decoder.py"'),
+    ],
+)
+def test_errors_and_warnings_name_a_librarys_file_but_not_where_it_is(launcher, source, file):
+    run = run_cells(launcher, source).runs[0]
+    assert file in "".join(output.text for output in run.outputs)
+    assert sys.prefix not in repr(run) and sys.base_prefix not in repr(run)
+
+
+def test_an_error_of_a_private_class_goes_by_its_public_one(launcher):
+    source = "class _Unfinished(SyntaxError): pass\nraise _Unfinished()"
+    assert run_cells(launcher, source).runs[0].error == "SyntaxError"
 
 
 def test_a_cell_that_is_out_of_time_keeps_what_it_defined(strict):
