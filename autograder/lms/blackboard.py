@@ -1,6 +1,6 @@
 """Blackboard's zip: TITLE_USERNAME_attempt_TIME_FILE, with "attempt" in the site's language."""
 
-import os
+import itertools
 import re
 from datetime import datetime
 
@@ -58,7 +58,8 @@ def _senders(matches: Matches, names: Names) -> dict[str, Sender]:
     titles = {head.removesuffix(sender.key) for head, sender in certain.items()}
     titles.add(f"{names.homework}_")
     doubtful = [(file, match) for file, match in matches if match["head"] not in certain]
-    shared = os.path.commonprefix([match["head"] for _, match in doubtful])
+    letters = zip(*(match["head"] for _, match in doubtful), strict=False)
+    shared = "".join(same[0] for same in itertools.takewhile(lambda c: len(set(c)) == 1, letters))
     senders = dict(certain)
     for file, match in doubtful:
         head = match["head"]

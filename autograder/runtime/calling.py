@@ -113,8 +113,19 @@ def is_stub(function: Any) -> bool:
     return next(steps).argval == "NotImplementedError"
 
 
+def error_lines(error: BaseException) -> list[str]:
+    """Return the end of a traceback.
+
+    Python's search for a hint can itself fail: 3.15 lists folders that the sandbox may have closed.
+    """
+    try:
+        return traceback.format_exception_only(error)
+    except Exception:
+        return [f"{type(error).__name__}: {BaseException.__str__(error)}\n"]
+
+
 def _explain(error: BaseException, function: Any) -> str:
-    summary = traceback.format_exception_only(error)[-1].strip()[:300]
+    summary = error_lines(error)[-1].strip()[:300]
     home = getattr(function, "__globals__", None)
     own = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is home]
     if not own:

@@ -26,6 +26,7 @@ from IPython.utils.text import SList
 from traitlets import Instance
 from traitlets.config import Config
 
+from autograder.runtime.calling import error_lines
 from autograder.runtime.cells import valid_part
 from autograder.sandbox.denials import Denial, Denials
 from autograder.sandbox.outputs import IMAGE_TYPES, Outputs, ProgramOutput, Stream
@@ -220,7 +221,7 @@ class Shell(InteractiveShell):
         # From Python 3.13, an unclosed bracket can raise a private kind of SyntaxError.
         names = (kind.__name__ for kind in type(error).__mro__)
         self.error = self.error or next(name for name in names if not name.startswith("_"))
-        text = "".join([*frames, *traceback.format_exception_only(error)])
+        text = "".join([*frames, *error_lines(error)])
         self.outputs.add("error", _without_library_folders(text))
 
     def _format_exception_for_storage(self, exception: Any, *_: Any, **__: Any) -> dict[str, Any]:
@@ -289,7 +290,7 @@ def _place_and_words(error: BaseException) -> dict[str, Any]:
     steps = [(f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)]
     own = [(file, line) for file, line in steps if "IPython" not in file]
     lines = [line for file, line in own if file == own[0][0]]
-    said = _without_library_folders("".join(traceback.format_exception_only(error)))
+    said = _without_library_folders("".join(error_lines(error)))
     words = said.partition(": ")[2].strip()
     return {
         "line": lines[-1] if lines else None,

@@ -22,6 +22,7 @@ TROUBLE = {
     "if True:\n        a = 1\n    b = 2": "IndentationError",
     "return 1": "SyntaxError",
     "raise SystemExit": "SystemExit",
+    "raise type('Unprintable', (ImportError,), {'__cause__': property(len)})()": "Unprintable",
     "import time; time.sleep(60)": "time limit",
     "found = [extremes(np.eye(2)) for _ in iter(int, 1)] if 'extremes' in dir() else 1 / 0": "",
     "import os; os._exit(1)": "ended the Python process",
