@@ -1,17 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest -q -n auto --dist loadgroup
+IN_PARALLEL := -q -n auto --dist loadgroup
+PYTEST := $(BIN)/pytest $(IN_PARALLEL)
+QUICK := -m "not slow and not labs"
 # Without cached bytecode, every command that the tests start would compile itself again.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test slow-test labs-test postgres-test wheel-test lint audit generated benchmark
-.PHONY: kernel-test image-test colab-test windows-test pictures
+.PHONY: kernel-test image-test colab-test newest-test windows-test pictures
 
 demo: .venv/.product
 	$(BIN)/sml demo
 
 test: .venv/.development
-	$(PYTEST) -m "not slow and not labs"
+	$(PYTEST) $(QUICK)
 
 slow-test: .venv/.development
 	$(PYTEST) -m "slow and not labs"
@@ -35,6 +37,9 @@ image-test:
 
 colab-test: .venv/.development
 	PYTHON=$(PYTHON) tests/platforms/colab.sh $(PYTEST) tests/platforms/test_colab.py
+
+newest-test:
+	PYTHON=$(PYTHON) tests/platforms/newest.sh $(IN_PARALLEL) $(QUICK)
 
 windows-test:
 	PYTHON=$(PYTHON) tests/platforms/windows.sh -n 2 tests/platforms/test_commands.py tests/platforms/test_files.py
