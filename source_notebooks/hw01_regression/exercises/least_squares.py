@@ -55,7 +55,7 @@ EXERCISE = Exercise(
         ),
         Mistake(
             "X itself inverted",
-            np.linalg.solve,
+            lambda X, y: np.linalg.solve(X, y),
             "X is seldom square, and no theta fits exactly. Solve the normal equations.",
             share=0.25,
         ),
