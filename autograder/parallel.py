@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import Any, Generic, ParamSpec, TypeVar
 
-from autograder.sandbox.scheduling import give_way, take_turns
+from autograder.sandbox.scheduling import take_turns
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,12 +30,11 @@ def in_parallel(
     One that fails in a worker is run again here, so that its error comes with its traceback.
     Without workers, each job is run when its result is asked for.
     Those at the positions `longest` start first, so that none is left to run alone at the end.
-    Workers give way to the caller, whose own work in the meantime no other core can take over.
     """
     if (workers := min(len(jobs), core_count())) < 2 or not can_fork():
         yield (job() for job in jobs)
         return
-    pool = _forked(workers, jobs, behind=True)
+    pool = _forked(workers, jobs)
     try:
         order = sorted(range(len(jobs)), key=lambda index: index not in longest)
         started = {index: pool.submit(_run, index) for index in order}
@@ -89,18 +88,14 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
-def _forked(
-    width: int, jobs: Sequence[Callable[..., Any]], behind: bool = False
-) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(width, multiprocessing.get_context("fork"), _start, (jobs, behind))
+def _forked(width: int, jobs: Sequence[Callable[..., Any]]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(width, multiprocessing.get_context("fork"), _start, (jobs,))
 
 
-def _start(jobs: Sequence[Callable[..., Any]], behind: bool) -> None:
+def _start(jobs: Sequence[Callable[..., Any]]) -> None:
     gc.freeze()  # Looking through what was inherited would copy every page of it.
     _jobs[:] = jobs
     take_turns()
-    if behind:
-        give_way()
     _on_interrupt(signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

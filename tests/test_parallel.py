@@ -35,17 +35,6 @@ with parallel.in_parallel(jobs) as results:
 
 
 @forks
-def test_workers_give_way_to_the_caller_but_those_of_a_pool_do_not():
-    code = """
-own, niceness = os.nice(0), lambda: os.nice(0)
-with parallel.in_parallel([niceness] * 2) as results:
-    print(list(results) == [min(own + 5, 19)] * 2, os.nice(0) == own)
-print(parallel.Pool(niceness, 2, 2).submit().result() == own)
-"""
-    assert run(code).split() == ["True"] * 3
-
-
-@forks
 def test_workers_end_when_the_command_is_killed():
     # Reading the output lasts until every process that holds it has ended.
     code = """

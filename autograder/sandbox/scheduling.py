@@ -13,10 +13,3 @@ def take_turns(pid: int = 0) -> None:
     if sys.platform == "linux":
         with contextlib.suppress(OSError):  # Some containers refuse, which only costs time.
             os.sched_setscheduler(pid, os.SCHED_BATCH, os.sched_param(0))
-
-
-def give_way() -> None:
-    """Leave this process about a quarter of any core that it shares with its parent."""
-    if sys.platform == "linux":
-        with contextlib.suppress(OSError):
-            os.nice(5)
