@@ -74,7 +74,7 @@ def freeze_exercises(
         frozen[name] = FrozenExercise(
             problem,
             _covered(problem, same),
-            codec.dumps(graded_suite(homework, name, secret), records=True),
+            graded_suite(homework, name, secret).encoded,
             exercise.encoded_public_suite,
             solutions.get(name, ""),
         )
